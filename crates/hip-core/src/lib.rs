@@ -1,0 +1,4 @@
+//! The runtime.
+
+#[doc(hidden)]
+pub mod image;

@@ -1,0 +1,270 @@
+//! The contract between generated code, the runtime and the compiler. Not for users.
+//!
+//! A GPU kernel's parameters are a [`Header`], the bytes of its arguments (at least one), and then one
+//! pointer for each [`RawView`] among the arguments, in order. The compiler finds [`describe`],
+//! [`entry`], [`RawView`] and the access markers by name.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+pub use crate::shared::shared;
+pub use crate::target::device_only;
+#[cfg(hip_device)]
+pub use crate::target::gpu::{host_only, kernel_options};
+use crate::{Disjoint, Scatter, Value};
+
+/// The most 64-bit words that a panic's message can carry.
+pub const REPORT_WORDS: usize = 10;
+
+/// The first parameter of every GPU kernel.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Header {
+    /// A word of device memory. The thread that first swaps `ticket` into it writes the report.
+    pub claim: *mut u64,
+    /// Host memory that the device can write.
+    pub report: *mut Report,
+    /// Not zero, and not that of any earlier launch with the same `claim` or `report`.
+    pub ticket: u64,
+    /// The number of threads in the launch.
+    pub threads: u64,
+    /// Blocks in the grid.
+    pub grid: [u32; 3],
+    /// Threads in a block.
+    pub block: [u32; 3],
+}
+
+/// A panic on a GPU. The launch has failed if, once it is over, `ticket` is its own.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Report {
+    /// The ticket of the launch that wrote this.
+    pub ticket: u64,
+    /// An index into the code's table of panic sites.
+    pub site: u64,
+    /// The block that panicked.
+    pub block: [u32; 3],
+    /// The thread within it.
+    pub thread: [u32; 3],
+    /// The values in the message.
+    pub words: [u64; REPORT_WORDS],
+}
+
+/// No thread writes the buffer.
+pub struct ReadOnly;
+/// Each element is used by one thread.
+pub struct Exclusive;
+/// Any thread may read or write any element.
+pub struct Racy;
+
+/// A buffer among a kernel's arguments. Its address travels apart, so that the compiler can tell the
+/// optimiser about its address space and aliasing.
+pub struct RawView<T, Access> {
+    len: usize,
+    // Never called: debug information names a function pointer's parameters, but not a phantom's.
+    marker: PhantomData<fn(T, Access)>,
+}
+
+impl<T, Access> RawView<T, Access> {
+    pub fn new(len: usize) -> Self {
+        Self { len, marker: PhantomData }
+    }
+}
+
+impl<T, Access> Clone for RawView<T, Access> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, Access> Copy for RawView<T, Access> {}
+
+/// A kernel parameter that stands for a buffer and lives for `'s`.
+pub trait View<'s> {
+    type Element: Value;
+    type Access;
+
+    /// # Safety
+    /// `len` elements at `start` must be valid for `'s` and used only as `Access` says. Each thread
+    /// makes the view once.
+    unsafe fn from_raw(start: *mut Self::Element, len: usize) -> Self;
+}
+
+impl<'s, T: Value> View<'s> for &'s [T] {
+    type Element = T;
+    type Access = ReadOnly;
+
+    unsafe fn from_raw(start: *mut T, len: usize) -> Self {
+        // SAFETY: the caller's duty.
+        unsafe { std::slice::from_raw_parts(start, len) }
+    }
+}
+
+impl<'s, T: Value> View<'s> for Disjoint<'s, T> {
+    type Element = T;
+    type Access = Exclusive;
+
+    unsafe fn from_raw(start: *mut T, len: usize) -> Self {
+        // SAFETY: the caller's duty.
+        unsafe { Disjoint::new(start, len) }
+    }
+}
+
+impl<'s, T: Value> View<'s> for Scatter<'s, T> {
+    type Element = T;
+    type Access = Racy;
+
+    unsafe fn from_raw(start: *mut T, len: usize) -> Self {
+        // SAFETY: the caller's duty.
+        unsafe { Scatter::new(start, len) }
+    }
+}
+
+/// The addresses of a launch's buffers, which one thread takes in order.
+pub struct Pointers(Cell<*const *mut u8>);
+
+impl Pointers {
+    pub(crate) fn new(first: *const *mut u8) -> Self {
+        Self(Cell::new(first))
+    }
+
+    /// A view that cannot outlive this thread.
+    ///
+    /// # Safety
+    /// `raw` must be the launch's next buffer.
+    pub unsafe fn view<'s, V: View<'s>>(&'s self, raw: RawView<V::Element, V::Access>) -> V {
+        // SAFETY: the caller's duty, and the buffer outlives the thread.
+        unsafe { self.unbounded_view(raw) }
+    }
+
+    /// # Safety
+    /// `raw` must be the launch's next buffer, and the host must have lent it for `'s`.
+    unsafe fn unbounded_view<'s, V: View<'s>>(&self, raw: RawView<V::Element, V::Access>) -> V {
+        // SAFETY: the runtime passes one address for each view, and no allocation is this large.
+        unsafe {
+            let next = self.0.replace(self.0.get().add(1));
+            std::hint::assert_unchecked(size_of::<V::Element>() == 0 || raw.len < 1 << 48);
+            V::from_raw(next.read().cast(), raw.len)
+        }
+    }
+}
+
+/// What a closure, or something that it captures, is sent as. A thread turns it into a `P`.
+pub trait Bind<P>: Copy + Send + Sync {
+    /// # Safety
+    /// The views in `self` must be the launch's next buffers, lent for as long as `P` lives.
+    unsafe fn bind(self, pointers: &Pointers) -> P;
+}
+
+impl Bind<()> for () {
+    unsafe fn bind(self, _: &Pointers) {}
+}
+
+impl<P, Q, A: Bind<P>, B: Bind<Q>> Bind<(P, Q)> for (A, B) {
+    unsafe fn bind(self, pointers: &Pointers) -> (P, Q) {
+        // SAFETY: the caller's duty.
+        unsafe { (self.0.bind(pointers), self.1.bind(pointers)) }
+    }
+}
+
+impl<'a, T: Value> Bind<&'a [T]> for RawView<T, ReadOnly> {
+    unsafe fn bind(self, pointers: &Pointers) -> &'a [T] {
+        // SAFETY: the caller's duty.
+        unsafe { pointers.unbounded_view(self) }
+    }
+}
+
+/// Tells apart kernels and closures that have the same type name.
+#[derive(Clone, Copy)]
+pub struct Site<const HASH: u64>;
+
+/// FNV-1a, for [`Site`].
+pub const fn hash(texts: &[&str]) -> u64 {
+    let (mut hash, mut text) = (0xcbf2_9ce4_8422_2325_u64, 0);
+    while text < texts.len() {
+        let (bytes, mut byte) = (texts[text].as_bytes(), 0);
+        while byte < bytes.len() {
+            hash = (hash ^ bytes[byte] as u64).wrapping_mul(0x100_0000_01b3);
+            byte += 1;
+        }
+        text += 1;
+    }
+    hash
+}
+
+/// A closure of `hip::func!`: `make` holds the captured values and is given the captured views.
+pub struct RawFunc<S, Captures, P, Make> {
+    captures: Captures,
+    make: Make,
+    marker: PhantomData<fn(S, P)>,
+}
+
+impl<S, Captures, P, Make> RawFunc<S, Captures, P, Make> {
+    pub fn new(captures: Captures, make: Make) -> Self {
+        Self { captures, make, marker: PhantomData }
+    }
+}
+
+impl<S, Captures: Copy, P, Make: Copy> Clone for RawFunc<S, Captures, P, Make> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S, Captures: Copy, P, Make: Copy> Copy for RawFunc<S, Captures, P, Make> {}
+
+impl<S, Captures, P, Make, F> Bind<F> for RawFunc<S, Captures, P, Make>
+where
+    Captures: Bind<P>,
+    Make: Fn(P) -> F + Value,
+{
+    unsafe fn bind(self, pointers: &Pointers) -> F {
+        // SAFETY: the caller's duty.
+        (self.make)(unsafe { self.captures.bind(pointers) })
+    }
+}
+
+/// One instance of a kernel, with its arguments. `body` takes no space.
+#[derive(Clone, Copy)]
+pub struct Call<S, Args, Body> {
+    pub site: S,
+    pub args: Args,
+    pub body: Body,
+}
+
+/// What a thread runs.
+pub trait Kernel: Copy + Send + Sync {
+    fn run(&self, pointers: &Pointers);
+}
+
+impl<S: Value, Args, Body> Kernel for Call<S, Args, Body>
+where
+    Args: Copy + Send + Sync,
+    Body: Fn(&Args, &Pointers) + Copy + Send + Sync,
+{
+    #[inline(always)]
+    fn run(&self, pointers: &Pointers) {
+        (self.body)(&self.args, pointers);
+    }
+}
+
+/// One instance of a kernel, with its types erased.
+#[derive(Clone, Copy)]
+pub struct Instance {
+    /// The same text in every pass. It names the instance's GPU code.
+    pub key: &'static str,
+    /// Takes the bytes of a [`Kernel`] and the addresses of its buffers.
+    pub(crate) entry: unsafe fn(*const u8, *const *mut u8),
+}
+
+/// Host code names this for each instance that it can launch, which is how the compiler finds them.
+pub fn describe<K: Kernel>() -> Instance {
+    Instance { key: std::any::type_name::<K>(), entry: entry::<K> }
+}
+
+/// Runs one thread on a GPU, and the rest of a block on the CPU.
+unsafe fn entry<K: Kernel>(kernel: *const u8, pointers: *const *mut u8) {
+    // SAFETY: the runtime passes the bytes of a `K`.
+    let kernel: K = unsafe { kernel.cast::<K>().read_unaligned() };
+    crate::target::for_each_thread(|| kernel.run(&Pointers::new(pointers)));
+}

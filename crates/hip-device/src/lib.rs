@@ -1,0 +1,35 @@
+//! What kernels call: indices, views of buffers, shared memory, barriers, warps, atomics and math.
+//!
+//! This crate is compiled for the host, where it runs kernels on the CPU, and with `--cfg hip_device`
+//! for each GPU vendor. The platforms differ only inside `target`.
+
+#![cfg_attr(hip_device, allow(internal_features))]
+#![cfg_attr(hip_device, feature(link_llvm_intrinsics, abi_unadjusted, asm_experimental_arch))]
+
+#[doc(hidden)]
+pub mod abi;
+mod atomic;
+pub mod block;
+mod dim;
+mod disjoint;
+mod index;
+pub mod math;
+mod scatter;
+mod shared;
+mod slot;
+mod target;
+mod value;
+pub mod warp;
+mod word;
+
+pub use atomic::Atomic;
+pub use block::barrier;
+pub use dim::Dim3;
+pub use disjoint::Disjoint;
+pub use index::{block_dim, block_idx, global_id, global_idx, global_size, grid_dim, thread_idx};
+pub use scatter::Scatter;
+pub use slot::Slot;
+#[cfg(not(hip_device))]
+#[doc(hidden)]
+pub use target::cpu;
+pub use value::{DevicePtr, Value};

@@ -1,0 +1,89 @@
+//! Deals a launch's blocks out to workers.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::arena;
+use super::fibers::Fibers;
+use super::panic::{self, Panic};
+use super::thread::{CURRENT, position};
+use crate::Dim3;
+use crate::abi::Instance;
+
+/// What to run on the CPU.
+pub struct Launch<'a> {
+    /// The kernel.
+    pub instance: Instance,
+    /// The bytes of its arguments, at any alignment.
+    pub args: *const u8,
+    /// The address of each buffer among them.
+    pub pointers: &'a [*mut u8],
+    /// Blocks in the grid.
+    pub grid: Dim3,
+    /// Threads in a block.
+    pub block: Dim3,
+    /// 32 or 64.
+    pub warp_size: usize,
+}
+
+/// A launch in progress. Any number of workers call [`work`](Self::work).
+pub struct Grid<'a> {
+    launch: Launch<'a>,
+    blocks_per_turn: usize,
+    next_block: AtomicUsize,
+    panic: OnceLock<Panic>,
+}
+
+// SAFETY: arguments are `Sync`, and a kernel's views keep its threads apart.
+unsafe impl Sync for Grid<'_> {}
+
+impl<'a> Grid<'a> {
+    /// Prepares a launch for about so many workers.
+    ///
+    /// # Safety
+    /// The arguments and buffers must be those that the kernel was called with, and stay valid and
+    /// otherwise unused while the grid lives. A block has 1 to 1,024 threads, a launch fewer than 2^63.
+    pub unsafe fn new(launch: Launch<'a>, workers: usize) -> Self {
+        // Long turns keep a worker's memory contiguous; several turns each even out the load.
+        let blocks_per_turn = launch.grid.volume().div_ceil(workers * 8);
+        Self { launch, blocks_per_turn, next_block: AtomicUsize::new(0), panic: OnceLock::new() }
+    }
+
+    /// Runs blocks until none is left or one has panicked.
+    pub fn work(&self) {
+        let Launch { grid, block, warp_size, .. } = self.launch;
+        CURRENT.with(|current| {
+            assert!(!current.in_kernel.get(), "a kernel cannot launch another");
+            current.grid_dim.set(grid);
+            current.block_dim.set(block);
+            current.global_size.set(grid.volume() * block.volume());
+            current.warp_size.set(warp_size);
+        });
+        if let Err(panic) = panic::catch(|| self.run_blocks()) {
+            self.panic.get_or_init(|| panic);
+        }
+    }
+
+    /// The first panic, once every worker has returned.
+    pub fn finish(self) -> Result<(), Panic> {
+        self.panic.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn run_blocks(&self) {
+        let Launch { instance, args, pointers, grid, block, .. } = self.launch;
+        // SAFETY: promised to `new`.
+        let threads = || unsafe { (instance.entry)(args, pointers.as_ptr()) };
+        let mut fibers = Fibers::new();
+        let turns =
+            std::iter::repeat_with(|| self.next_block.fetch_add(self.blocks_per_turn, Relaxed));
+        let ranks = turns.flat_map(|first| first..first + self.blocks_per_turn);
+        for rank in ranks.take_while(|&rank| rank < grid.volume() && self.panic.get().is_none()) {
+            CURRENT.with(|current| {
+                current.block_idx.set(position(rank, grid));
+                current.first_id.set(rank * block.volume());
+            });
+            arena::clear();
+            fibers.run_block(&threads);
+        }
+    }
+}

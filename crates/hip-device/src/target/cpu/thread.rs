@@ -1,0 +1,47 @@
+//! The kernel thread that a worker is running.
+
+use std::cell::Cell;
+
+use crate::Dim3;
+
+const ORIGIN: Dim3 = Dim3::new(0, 0, 0);
+
+pub(super) struct Current {
+    pub in_kernel: Cell<bool>,
+    pub grid_dim: Cell<Dim3>,
+    pub block_dim: Cell<Dim3>,
+    pub global_size: Cell<usize>,
+    pub warp_size: Cell<usize>,
+    pub block_idx: Cell<Dim3>,
+    /// The global id of the block's first thread.
+    pub first_id: Cell<usize>,
+    pub thread_rank: Cell<usize>,
+    /// Whether some thread of this block has waited, so that the others now need fibers.
+    pub has_waited: Cell<bool>,
+}
+
+thread_local! {
+    pub(super) static CURRENT: Current = const {
+        Current {
+            in_kernel: Cell::new(false),
+            grid_dim: Cell::new(ORIGIN),
+            block_dim: Cell::new(ORIGIN),
+            global_size: Cell::new(0),
+            warp_size: Cell::new(0),
+            block_idx: Cell::new(ORIGIN),
+            first_id: Cell::new(0),
+            thread_rank: Cell::new(0),
+            has_waited: Cell::new(false),
+        }
+    };
+}
+
+/// The position that has the number `rank` in a box of the given size.
+#[inline]
+pub(super) fn position(rank: usize, size: Dim3) -> Dim3 {
+    if rank < size.x {
+        return Dim3::new(rank, 0, 0);
+    }
+    let row = rank / size.x;
+    Dim3::new(rank % size.x, row % size.y, row / size.y)
+}

@@ -1,0 +1,72 @@
+//! The primitives on NVIDIA GPUs.
+
+use crate::Dim3;
+
+const ALL_LANES: u32 = u32::MAX;
+const LAST_LANE: u32 = 31;
+
+macro_rules! special_registers {
+    ($($function:ident: $register:literal;)*) => {$(
+        pub fn $function() -> Dim3 {
+            unsafe extern "unadjusted" {
+                #[link_name = concat!("llvm.nvvm.read.ptx.sreg.", $register, ".x")]
+                safe fn x() -> u32;
+                #[link_name = concat!("llvm.nvvm.read.ptx.sreg.", $register, ".y")]
+                safe fn y() -> u32;
+                #[link_name = concat!("llvm.nvvm.read.ptx.sreg.", $register, ".z")]
+                safe fn z() -> u32;
+            }
+            [x(), y(), z()].into()
+        }
+    )*};
+}
+
+special_registers! {
+    thread_idx: "tid";
+    block_idx: "ctaid";
+    block_dim: "ntid";
+    grid_dim: "nctaid";
+}
+
+unsafe extern "unadjusted" {
+    #[link_name = "llvm.nvvm.read.ptx.sreg.laneid"]
+    safe fn lane_id() -> u32;
+    #[link_name = "llvm.nvvm.barrier.cta.sync.aligned.all"]
+    safe fn bar_sync(barrier: u32);
+    #[link_name = "llvm.nvvm.shfl.sync.idx.i32"]
+    safe fn shfl_idx(lanes: u32, value: u32, source: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.shfl.sync.up.i32"]
+    safe fn shfl_up(lanes: u32, value: u32, delta: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.shfl.sync.down.i32"]
+    safe fn shfl_down(lanes: u32, value: u32, delta: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.shfl.sync.bfly.i32"]
+    safe fn shfl_bfly(lanes: u32, value: u32, mask: u32, clamp: u32) -> u32;
+}
+
+pub fn warp_size() -> usize {
+    32
+}
+
+pub fn lane() -> usize {
+    lane_id() as usize
+}
+
+pub fn barrier() {
+    bar_sync(0);
+}
+
+pub fn shuffle(value: u32, source: u32) -> u32 {
+    shfl_idx(ALL_LANES, value, source, LAST_LANE)
+}
+
+pub fn shuffle_up(value: u32, delta: u32) -> u32 {
+    shfl_up(ALL_LANES, value, delta, 0)
+}
+
+pub fn shuffle_down(value: u32, delta: u32) -> u32 {
+    shfl_down(ALL_LANES, value, delta, LAST_LANE)
+}
+
+pub fn shuffle_xor(value: u32, mask: u32) -> u32 {
+    shfl_bfly(ALL_LANES, value, mask, LAST_LANE)
+}

@@ -1,0 +1,52 @@
+use std::fmt;
+use std::marker::PhantomData;
+
+/// A type that can be copied to a device: a kernel's argument, a closure's capture or a buffer's element.
+///
+/// Every `Copy + Send + Sync + 'static` type is one. The build also refuses a kernel whose values hold
+/// a host pointer, such as a `&'static str`, or are laid out differently on a GPU.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be copied to a GPU",
+    label = "must be `Copy + Send + Sync + 'static`",
+    note = "to pass an array, upload it with `stream.upload(..)` and take `&[T]` or `Disjoint<T>` in the kernel",
+    note = "a closure reads a buffer by listing it: `hip::func!([table] |i: usize| table[i])`"
+)]
+pub trait Value: Copy + Send + Sync + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy + Send + Sync + 'static> Value for T {}
+
+/// An address in device memory that, unlike a raw pointer, may be part of a [`Value`].
+///
+/// The runtime does not track what a kernel reaches through one.
+#[repr(transparent)]
+pub struct DevicePtr<T> {
+    address: usize,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T> DevicePtr<T> {
+    /// Wraps a pointer to device memory.
+    pub fn new(pointer: *const T) -> Self {
+        Self { address: pointer.expose_provenance(), element: PhantomData }
+    }
+
+    /// The raw pointer.
+    pub const fn get(self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.address)
+    }
+}
+
+impl<T> Clone for DevicePtr<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for DevicePtr<T> {}
+
+impl<T> fmt::Debug for DevicePtr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
