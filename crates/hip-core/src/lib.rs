@@ -1,4 +1,50 @@
-//! The runtime.
+//! The runtime: devices, memory, streams and launches.
+//!
+//! The public types validate each request once. Below them, `order` keeps track of the work in flight,
+//! and a thin `backend` for each platform translates calls.
 
+// The device pass only type-checks this crate, and leaves the back ends out.
+#![cfg_attr(hip_device, allow(dead_code))]
+
+mod allocation;
+mod backend;
+mod buffer;
+#[doc(hidden)]
+pub mod build;
+mod catalog;
+mod device;
+mod discovery;
+mod error;
+mod event;
+mod functions;
 #[doc(hidden)]
 pub mod image;
+mod kernel_panic;
+mod launch;
+mod limits;
+mod order;
+mod platform;
+mod shape;
+mod slice;
+mod stream;
+mod transfer;
+
+use std::sync::{LockResult, PoisonError};
+
+pub use buffer::Buffer;
+pub use catalog::architectures;
+pub use device::Device;
+pub use error::{Error, Result};
+pub use event::Event;
+pub use kernel_panic::KernelPanic;
+pub use launch::Launch;
+pub use limits::Limits;
+pub use platform::Platform;
+pub use shape::Shape;
+pub use slice::Slice;
+pub use stream::Stream;
+
+/// Destructors take our locks, so one thread's panic must not make them panic in the others.
+fn unpoisoned<Guard>(result: LockResult<Guard>) -> Guard {
+    result.unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,160 @@
+//! The CPU. Each operation is over when its call returns, so streams and events have nothing to wait for.
+
+use std::alloc::{self, Layout};
+use std::ffi::CStr;
+use std::ptr;
+use std::time::{Duration, Instant};
+
+use hip_device::Dim3;
+use hip_device::cpu::{self, Grid, Panic};
+
+use super::{ALIGNMENT, Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
+use crate::image::Code;
+use crate::order::{Outcome, Ticket};
+use crate::{Device, KernelPanic, Limits, Platform, Result};
+
+const WARP_SIZE: usize = 32;
+
+struct Cpu {
+    /// An event is the number of nanoseconds since this.
+    epoch: Instant,
+}
+
+pub(super) fn open() -> Device {
+    let kibibytes = system_fact("/proc/meminfo", "MemTotal")
+        .and_then(|total| total.strip_suffix(" kB")?.parse::<usize>().ok());
+    let properties = Properties {
+        platform: Platform::Cpu,
+        ordinal: 0,
+        name: system_fact("/proc/cpuinfo", "model name").unwrap_or_else(|| "CPU".into()),
+        architecture: std::env::consts::ARCH.into(),
+        warp_size: WARP_SIZE,
+        // A GPU's limits on shape, so that a launch which is too large fails here too.
+        limits: Limits {
+            block_threads: Limits::BLOCK_THREADS,
+            block: Dim3::new(1024, 1024, 64),
+            grid: Dim3::new(i32::MAX as usize, 65535, 65535),
+            axis_threads: Limits::LAUNCH_THREADS,
+            shared_bytes: cpu::SHARED_BYTES,
+            memory_bytes: kibibytes.map_or(isize::MAX as usize, |kibibytes| kibibytes << 10),
+        },
+        pooled: false,
+    };
+    Device::new(Box::new(Cpu { epoch: Instant::now() }), properties)
+}
+
+/// The value on the first `key: value` line of a file.
+fn system_fact(path: &str, key: &str) -> Option<String> {
+    let text = std::fs::read_to_string(path).ok()?;
+    let (_, value) = text.lines().find(|line| line.starts_with(key))?.split_once(':')?;
+    Some(value.trim().into())
+}
+
+fn pointer(address: usize) -> *mut u8 {
+    ptr::with_exposed_provenance_mut(address)
+}
+
+impl Driver for Cpu {
+    fn create_stream(&self) -> Result<RawStream> {
+        Ok(RawStream(0))
+    }
+
+    unsafe fn synchronize(&self, _: RawStream) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn record(&self, _: RawStream, _: bool) -> Result<RawEvent> {
+        Ok(RawEvent(self.epoch.elapsed().as_nanos() as usize))
+    }
+
+    unsafe fn wait(&self, _: RawStream, _: RawEvent) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn is_done(&self, _: RawEvent) -> Result<bool> {
+        Ok(true)
+    }
+
+    unsafe fn synchronize_event(&self, _: RawEvent) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn elapsed(&self, start: RawEvent, end: RawEvent) -> Result<Duration> {
+        Ok(Duration::from_nanos(end.0.saturating_sub(start.0) as u64))
+    }
+
+    unsafe fn destroy_event(&self, _: RawEvent) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn allocate(&self, _: RawStream, bytes: usize) -> Result<Option<usize>> {
+        let Ok(layout) = Layout::from_size_align(bytes, ALIGNMENT) else { return Ok(None) };
+        // SAFETY: the size is not zero.
+        let start = unsafe { alloc::alloc(layout) };
+        Ok((!start.is_null()).then(|| start.expose_provenance()))
+    }
+
+    unsafe fn free(&self, _: RawStream, address: usize, bytes: usize) -> Result<()> {
+        // SAFETY: `allocate` returned this address for this layout.
+        unsafe {
+            alloc::dealloc(pointer(address), Layout::from_size_align_unchecked(bytes, ALIGNMENT))
+        };
+        Ok(())
+    }
+
+    fn trim(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
+        let address = vec![0u64; bytes.div_ceil(8)].leak().as_mut_ptr().expose_provenance();
+        Ok(Mapped { host: address, device: address })
+    }
+
+    unsafe fn zero(&self, _: RawStream, address: usize, bytes: usize) -> Result<()> {
+        // SAFETY: the caller lends the memory.
+        unsafe { pointer(address).write_bytes(0, bytes) };
+        Ok(())
+    }
+
+    unsafe fn copy(&self, _: RawStream, to: usize, from: usize, bytes: usize) -> Result<()> {
+        // SAFETY: the caller lends both ranges, and an overlap would be a conflicting use.
+        unsafe { ptr::copy_nonoverlapping(pointer(from), pointer(to), bytes) };
+        Ok(())
+    }
+
+    fn rank(&self, _: &str) -> Option<u32> {
+        None
+    }
+
+    unsafe fn load(&self, _: &'static Code, _: &CStr) -> Result<Module> {
+        unreachable!("no GPU code has a rank on the CPU")
+    }
+
+    unsafe fn launch(&self, _: RawStream, launch: &Dispatch, _: Ticket) -> Result<Outcome> {
+        let &Dispatch { name, instance, arguments, pointers, grid, block, .. } = launch;
+        let workers = match grid.volume() {
+            1 => 1,
+            blocks => blocks.min(rayon_core::current_num_threads()),
+        };
+        let args = arguments.as_ptr().cast();
+        let launch = cpu::Launch { instance, args, pointers, grid, block, warp_size: WARP_SIZE };
+        // SAFETY: the shape has been validated, and the caller lends the arguments and buffers.
+        let grid = unsafe { Grid::new(launch, workers) };
+        if workers == 1 {
+            grid.work();
+        } else {
+            // A thread steals other tasks only at the end of the scope, so `work` is never nested.
+            rayon_core::in_place_scope(|scope| {
+                (1..workers).for_each(|_| scope.spawn(|_| grid.work()));
+                grid.work();
+            });
+        }
+        Ok(match grid.finish() {
+            Ok(()) => Outcome::Success,
+            Err(Panic { message, location, block, thread }) => {
+                Outcome::Panic(KernelPanic::new(name, message, location, block, thread).into())
+            }
+        })
+    }
+}

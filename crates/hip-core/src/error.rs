@@ -1,0 +1,156 @@
+use std::fmt;
+use std::sync::Arc;
+
+use hip_device::Dim3;
+
+use crate::{KernelPanic, Platform};
+
+/// The result of a call to the runtime.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, with the offending value and the limit or the remedy.
+///
+/// `Debug` prints the same text as `Display`, so an error that `main` returns reads well.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A kernel panicked. The device is still usable.
+    #[error("{0}")]
+    Panic(Arc<KernelPanic>),
+
+    /// An environment variable has a value that means nothing.
+    #[error("{variable}={value} is not valid: use one of {}", .expected.join(", "))]
+    Environment {
+        /// The variable's name.
+        variable: &'static str,
+        /// Its value.
+        value: String,
+        /// The values that it can have.
+        expected: Vec<&'static str>,
+    },
+
+    /// A platform was asked for, or its GPU is in the machine, but it cannot be used.
+    #[error("cannot use the {platform} GPU: {reason}. Set HIP_PLATFORM=cpu to run on the CPU")]
+    Unavailable {
+        /// The platform.
+        platform: Platform,
+        /// Such as a missing library or symbol.
+        reason: String,
+    },
+
+    /// A call to the vendor's library failed.
+    #[error("{call} failed: {message} (error {code})")]
+    Driver {
+        /// The function that was called.
+        call: &'static str,
+        /// The vendor's error code.
+        code: u32,
+        /// The vendor's description of it.
+        message: String,
+    },
+
+    /// An allocation did not fit. The program can free some memory and go on.
+    #[error("out of memory: cannot allocate {bytes} bytes on {device}, which has {total} in all")]
+    OutOfMemory {
+        /// The size that was asked for.
+        bytes: u128,
+        /// The size of the device's memory.
+        total: usize,
+        /// The device.
+        device: String,
+    },
+
+    /// A buffer was given to a stream of another device.
+    #[error("a buffer on {buffer} cannot be used on {stream}: copy it with `to_vec` and `upload`")]
+    WrongDevice {
+        /// The device that holds the buffer.
+        buffer: String,
+        /// The device on which it was to be used.
+        stream: String,
+    },
+
+    /// The two sides of a copy differ in length.
+    #[error("cannot copy {from} elements to a slice of {to}: the lengths must be equal")]
+    LengthMismatch {
+        /// The length of the source.
+        from: usize,
+        /// The length of the destination.
+        to: usize,
+    },
+
+    /// Two events cannot be compared, because different devices recorded them.
+    #[error("cannot time from an event on {start} to one on {end}: record both on one device")]
+    UnrelatedEvents {
+        /// The device of the earlier event.
+        start: String,
+        /// The device of the later event.
+        end: String,
+    },
+
+    /// A launch's shape is beyond what the device or the kernel allows.
+    #[error("cannot launch `{kernel}` with {value} {quantity}: the limit is {limit}")]
+    ShapeTooLarge {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// What there is too much of, such as `threads in a block`.
+        quantity: &'static str,
+        /// How many were asked for.
+        value: u128,
+        /// The most that are allowed.
+        limit: usize,
+    },
+
+    /// A launch's blocks have no threads.
+    #[error("cannot launch `{kernel}` with blocks of {block}: each dimension must be at least 1")]
+    EmptyBlock {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The size of a block.
+        block: Dim3,
+    },
+
+    /// No crate compiled this instance of a generic kernel.
+    #[error(
+        "this instance of `{kernel}` was not compiled: write `hip::kernels!();` once in the crate \
+         that calls it, and wrap any closure that it takes in `hip::func!`\ninstance: {instance}"
+    )]
+    MissingInstance {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The instance's full type.
+        instance: &'static str,
+    },
+
+    /// Two different instances of a kernel cannot be told apart.
+    #[error(
+        "two different instances of `{kernel}` have the same name: rename one of their types, or \
+         use one version of the crate that defines them\ninstance: {instance}"
+    )]
+    AmbiguousInstance {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The type name that both have.
+        instance: &'static str,
+    },
+
+    /// The binary holds no code that this GPU can run.
+    #[error(
+        "`{kernel}` has no code for this GPU ({architecture}); the binary holds it for {}. \
+         Build with HIP_TARGETS={architecture}, or set HIP_PLATFORM=cpu to run on the CPU",
+        if .available.is_empty() { "the CPU alone".into() } else { .available.join(", ") }
+    )]
+    NoCode {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The GPU's architecture.
+        architecture: String,
+        /// The architectures for which the kernel was compiled.
+        available: Vec<&'static str>,
+    },
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

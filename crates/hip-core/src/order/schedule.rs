@@ -1,0 +1,119 @@
+//! What streams and events ask of a device's ledger. Any waiting happens here, with the ledger unlocked.
+
+use std::sync::{Arc, MutexGuard};
+
+use super::lane::Lane;
+use super::{Ledger, Marker, Outcome, Stamp, Ticket, Uses};
+use crate::backend::RawStream;
+use crate::{Device, Platform, Result};
+
+impl Device {
+    /// An idle lane that no stream owns, or else a new one.
+    pub(crate) fn acquire_lane(&self) -> Result<(usize, RawStream)> {
+        let mut ledger = self.ledger();
+        for index in 0..ledger.lanes.len() {
+            if ledger.lanes[index].owned {
+                continue;
+            }
+            ledger.poll(index)?;
+            let lane = &mut ledger.lanes[index];
+            if lane.outcomes.is_empty() {
+                lane.owned = true;
+                lane.failures.clear();
+                return Ok((index, lane.stream));
+            }
+        }
+        drop(ledger);
+
+        let lane = Lane::new(self)?;
+        let (stream, mut ledger) = (lane.stream, self.ledger());
+        ledger.lanes.push(lane);
+        Ok((ledger.lanes.len() - 1, stream))
+    }
+
+    pub(crate) fn release_lane(&self, lane: usize) {
+        let mut ledger = self.ledger();
+        ledger.lanes[lane].owned = false;
+        // Without the marker the lane merely stays out of use.
+        let _ = ledger.mark_end(lane);
+    }
+
+    /// Adds an operation to a lane. `work` hands it to the driver, and must not block on a GPU.
+    pub(crate) fn submit(
+        &self,
+        lane: usize,
+        uses: Uses,
+        work: impl FnOnce(Ticket) -> Result<Outcome>,
+    ) -> Result<()> {
+        if self.platform() != Platform::Cpu {
+            return self.ledger_with_room(lane)?.submit(lane, None, uses, work).map(drop);
+        }
+        // The CPU works while the caller still borrows the memory, so nothing can conflict with it.
+        let outcome = work(Ticket::default())?;
+        let mut ledger = self.ledger();
+        let stamp = ledger.submit(lane, None, uses, |_| Ok(outcome))?;
+        ledger.retire(stamp);
+        Ok(())
+    }
+
+    /// A timed marker behind a lane's work so far.
+    pub(crate) fn record(&self, lane: usize) -> Result<Arc<Marker>> {
+        self.ledger_after_pause(lane, None)?.mark(lane, true)
+    }
+
+    /// Holds a lane's later work back until an operation is over.
+    pub(crate) fn wait(&self, lane: usize, earlier: Stamp) -> Result<()> {
+        self.ledger_after_pause(lane, Some(earlier)).map(drop)
+    }
+
+    /// Blocks until a marker is done, and retires what came before it.
+    pub(crate) fn reach(&self, marker: &Marker) -> Result<()> {
+        marker.synchronize()?;
+        self.ledger().retire(marker.stamp);
+        Ok(())
+    }
+
+    /// Blocks until a lane's work so far is over, and retires it.
+    pub(crate) fn drain(&self, lane: usize) -> Result<()> {
+        let ledger = self.ledger();
+        let (stream, end) = (ledger.lanes[lane].stream, ledger.end(lane));
+        drop(ledger);
+        // SAFETY: the lane's stream is this driver's.
+        unsafe { self.driver().synchronize(stream) }?;
+        self.ledger().retire(end);
+        Ok(())
+    }
+
+    pub(crate) fn drain_all(&self) -> Result<()> {
+        let lanes = self.ledger().lanes.len();
+        (0..lanes).try_for_each(|lane| self.drain(lane))
+    }
+
+    /// The first failure among a lane's retired launches that no call has yet returned.
+    pub(crate) fn take_failure(&self, lane: usize) -> Result<()> {
+        self.ledger().lanes[lane].take_failure().map_or(Ok(()), Err)
+    }
+
+    fn ledger_with_room(&self, lane: usize) -> Result<MutexGuard<'static, Ledger>> {
+        loop {
+            let mut ledger = self.ledger();
+            let Some(oldest) = ledger.make_room(lane)? else { return Ok(ledger) };
+            drop(ledger);
+            self.reach(&oldest)?;
+        }
+    }
+
+    /// Adds an operation that does nothing. Events and waits take one each, which bounds their number.
+    fn ledger_after_pause(
+        &self,
+        lane: usize,
+        after: Option<Stamp>,
+    ) -> Result<MutexGuard<'static, Ledger>> {
+        let mut ledger = self.ledger_with_room(lane)?;
+        let stamp = ledger.submit(lane, after, Uses::new(), |_| Ok(Outcome::Success))?;
+        if self.platform() == Platform::Cpu {
+            ledger.retire(stamp);
+        }
+        Ok(ledger)
+    }
+}
