@@ -1,0 +1,61 @@
+//! The approximate `f32` instructions of each GPU. They flush subnormals to zero.
+
+pub use platform::{cos, exp2, log2, reciprocal, rsqrt, sin};
+
+#[cfg(all(hip_device, target_arch = "nvptx64"))]
+mod platform {
+    unsafe extern "unadjusted" {
+        #[link_name = "llvm.nvvm.ex2.approx.ftz.f32"]
+        pub safe fn exp2(x: f32) -> f32;
+        #[link_name = "llvm.nvvm.lg2.approx.ftz.f"]
+        pub safe fn log2(x: f32) -> f32;
+        #[link_name = "llvm.nvvm.rcp.approx.ftz.f"]
+        pub safe fn reciprocal(x: f32) -> f32;
+        #[link_name = "llvm.nvvm.rsqrt.approx.ftz.f"]
+        pub safe fn rsqrt(x: f32) -> f32;
+        #[link_name = "llvm.nvvm.sin.approx.ftz.f"]
+        pub safe fn sin(x: f32) -> f32;
+        #[link_name = "llvm.nvvm.cos.approx.ftz.f"]
+        pub safe fn cos(x: f32) -> f32;
+    }
+}
+
+#[cfg(all(hip_device, target_arch = "amdgpu"))]
+mod platform {
+    const TURNS_PER_RADIAN: f32 = std::f32::consts::FRAC_1_PI / 2.0;
+
+    unsafe extern "unadjusted" {
+        #[link_name = "llvm.amdgcn.exp2.f32"]
+        pub safe fn exp2(x: f32) -> f32;
+        #[link_name = "llvm.amdgcn.log.f32"]
+        pub safe fn log2(x: f32) -> f32;
+        #[link_name = "llvm.amdgcn.rcp.f32"]
+        pub safe fn reciprocal(x: f32) -> f32;
+        #[link_name = "llvm.amdgcn.rsq.f32"]
+        pub safe fn rsqrt(x: f32) -> f32;
+        #[link_name = "llvm.amdgcn.sin.f32"]
+        safe fn sin_of_turns(turns: f32) -> f32;
+        #[link_name = "llvm.amdgcn.cos.f32"]
+        safe fn cos_of_turns(turns: f32) -> f32;
+    }
+
+    #[inline]
+    pub fn sin(x: f32) -> f32 {
+        sin_of_turns(x * TURNS_PER_RADIAN)
+    }
+
+    #[inline]
+    pub fn cos(x: f32) -> f32 {
+        cos_of_turns(x * TURNS_PER_RADIAN)
+    }
+}
+
+#[cfg(not(hip_device))]
+mod platform {
+    pub use crate::math::portable::{cos, exp2, log2, rsqrt, sin};
+
+    #[inline]
+    pub fn reciprocal(x: f32) -> f32 {
+        1.0 / x
+    }
+}
