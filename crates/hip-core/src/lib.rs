@@ -16,6 +16,8 @@ mod device;
 mod discovery;
 mod error;
 mod event;
+#[doc(hidden)]
+pub mod func;
 mod functions;
 #[doc(hidden)]
 pub mod image;
@@ -36,6 +38,7 @@ pub use catalog::architectures;
 pub use device::Device;
 pub use error::{Error, Result};
 pub use event::Event;
+pub use func::Func;
 pub use kernel_panic::KernelPanic;
 pub use launch::Launch;
 pub use limits::Limits;

@@ -9,9 +9,29 @@ use std::marker::PhantomData;
 
 pub use crate::shared::shared;
 pub use crate::target::device_only;
-#[cfg(hip_device)]
-pub use crate::target::gpu::{host_only, kernel_options};
 use crate::{Disjoint, Scatter, Value};
+
+// Only the compiler's passes call these, and it reads the calls: they are never linked.
+unsafe extern "C" {
+    /// Starts each `#[hip::host]` function.
+    #[link_name = "__hip_host_only"]
+    pub safe fn host_only();
+    /// Starts each kernel. A bound of zero is unset.
+    #[link_name = "__hip_kernel"]
+    pub safe fn kernel(
+        name: *const u8,
+        contract: bool,
+        approximate: bool,
+        max_threads: u32,
+        min_blocks: u32,
+    );
+}
+
+/// Checks the value of `max_threads` or `min_blocks`.
+pub const fn bound(value: usize) -> u32 {
+    assert!(1 <= value && value <= 1024, "a launch bound must be from 1 to 1024");
+    value as u32
+}
 
 /// The most 64-bit words that a panic's message can carry.
 pub const REPORT_WORDS: usize = 10;
@@ -61,7 +81,6 @@ pub struct Racy;
 /// optimiser about its address space and aliasing.
 pub struct RawView<T, Access> {
     len: usize,
-    // Never called: debug information names a function pointer's parameters, but not a phantom's.
     marker: PhantomData<fn(T, Access)>,
 }
 
@@ -227,9 +246,15 @@ where
 /// One instance of a kernel, with its arguments. `body` takes no space.
 #[derive(Clone, Copy)]
 pub struct Call<S, Args, Body> {
-    pub site: S,
-    pub args: Args,
-    pub body: Body,
+    args: Args,
+    body: Body,
+    site: PhantomData<S>,
+}
+
+impl<S, Args, Body: Fn(&Args, &Pointers)> Call<S, Args, Body> {
+    pub fn new(args: Args, body: Body) -> Self {
+        Self { args, body, site: PhantomData }
+    }
 }
 
 /// What a thread runs.

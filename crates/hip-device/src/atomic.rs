@@ -1,7 +1,5 @@
 use bytemuck::Pod;
 
-use crate::target;
-
 /// A number that a [`Slot`](crate::Slot) can update atomically.
 pub trait Atomic: Pod {
     /// # Safety
@@ -11,22 +9,33 @@ pub trait Atomic: Pod {
 }
 
 macro_rules! atomics {
-    ($($number:ty: $add:expr;)*) => {$(
+    ($($number:ty, $symbol:literal, $add:expr;)*) => {$(
         impl Atomic for $number {
             #[inline]
             unsafe fn atomic_add(place: *mut Self, value: Self) -> Self {
+                // The compiler defines this from its name.
+                #[cfg(hip_device)]
+                unsafe extern "C" {
+                    #[link_name = $symbol]
+                    fn add(place: *mut $number, value: $number) -> $number;
+                }
+                #[cfg(not(hip_device))]
+                unsafe fn add(place: *mut $number, value: $number) -> $number {
+                    // SAFETY: the caller's duty.
+                    unsafe { crate::target::atomic_update(place, |old| $add(old, value)) }
+                }
                 // SAFETY: the caller's duty.
-                unsafe { target::atomic_add(place, value, $add) }
+                unsafe { add(place, value) }
             }
         }
     )*};
 }
 
 atomics! {
-    u32: u32::wrapping_add;
-    i32: i32::wrapping_add;
-    u64: u64::wrapping_add;
-    i64: i64::wrapping_add;
-    f32: |a, b| a + b;
-    f64: |a, b| a + b;
+    u32, "__hip_atomic.add.i32", u32::wrapping_add;
+    i32, "__hip_atomic.add.i32", i32::wrapping_add;
+    u64, "__hip_atomic.add.i64", u64::wrapping_add;
+    i64, "__hip_atomic.add.i64", i64::wrapping_add;
+    f32, "__hip_atomic.fadd.float", std::ops::Add::add;
+    f64, "__hip_atomic.fadd.double", std::ops::Add::add;
 }

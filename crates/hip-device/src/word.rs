@@ -96,7 +96,7 @@ pub(crate) unsafe fn load<T: Pod>(place: *mut T) -> T {
     }
     // SAFETY: the caller's duty.
     unsafe {
-        std::hint::assert_unchecked(place.is_aligned());
+        std::hint::assert_unchecked(align_of::<T>() <= 8 || place.is_aligned());
         by_alignment!(load_words(place))
     }
 }
@@ -118,7 +118,7 @@ pub(crate) unsafe fn store<T: Pod>(place: *mut T, value: T) {
     }
     // SAFETY: the caller's duty.
     unsafe {
-        std::hint::assert_unchecked(place.is_aligned());
+        std::hint::assert_unchecked(align_of::<T>() <= 8 || place.is_aligned());
         by_alignment!(store_words(place, value))
     }
 }

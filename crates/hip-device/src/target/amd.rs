@@ -29,7 +29,8 @@ unsafe extern "unadjusted" {
 
 unsafe extern "C" {
     safe fn __hip_warp_size() -> u32;
-    safe fn __hip_block_fence(release: bool);
+    safe fn __hip_block_release();
+    safe fn __hip_block_acquire();
 }
 
 pub fn thread_idx() -> Dim3 {
@@ -62,9 +63,9 @@ pub fn lane() -> usize {
 }
 
 pub fn barrier() {
-    __hip_block_fence(true);
+    __hip_block_release();
     s_barrier();
-    __hip_block_fence(false);
+    __hip_block_acquire();
 }
 
 pub fn shuffle(value: u32, source: u32) -> u32 {

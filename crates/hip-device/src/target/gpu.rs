@@ -9,17 +9,6 @@ use crate::Dim3;
 use crate::abi::{Header, REPORT_WORDS};
 
 unsafe extern "C" {
-    /// Reaching this from a kernel is a build error.
-    #[link_name = "__hip_host_only"]
-    pub safe fn host_only();
-    /// Takes constants. Zero leaves a bound unset.
-    #[link_name = "__hip_kernel_options"]
-    pub safe fn kernel_options(
-        contract: bool,
-        approximate: bool,
-        max_threads: u32,
-        min_blocks: u32,
-    );
     safe fn __hip_header() -> *const Header;
     safe fn __hip_shared(size: usize, align: usize) -> *mut u8;
 }
@@ -61,20 +50,6 @@ pub fn global_size() -> usize {
 #[inline(never)]
 pub fn shared<T, Site>() -> *mut u8 {
     __hip_shared(const { size_of::<T>() }, const { align_of::<T>() })
-}
-
-pub unsafe fn atomic_add<T: bytemuck::Pod>(place: *mut T, value: T, _: impl Fn(T, T) -> T) -> T {
-    unsafe extern "C" {
-        fn __hip_atomic_add(place: *mut u8, bits: u64, size: usize, float: bool) -> u64;
-    }
-    let float = [std::any::TypeId::of::<f32>(), std::any::TypeId::of::<f64>()]
-        .contains(&std::any::TypeId::of::<T>());
-    let mut bits = 0_u64;
-    // SAFETY: `T` is no wider than `bits`; the place is the caller's duty.
-    unsafe {
-        (&raw mut bits).cast::<T>().write(value);
-        std::mem::transmute_copy(&__hip_atomic_add(place.cast(), bits, size_of::<T>(), float))
-    }
 }
 
 /// Every panic ends here, and the thread then returns from the kernel.

@@ -110,15 +110,15 @@ pub fn shared<T, Site>() -> *mut u8 {
 }
 
 #[inline]
-pub unsafe fn atomic_add<T: Pod>(place: *mut T, value: T, add: impl Fn(T, T) -> T) -> T {
+pub unsafe fn atomic_update<T: Pod>(place: *mut T, update: impl Fn(T) -> T) -> T {
     // SAFETY: the caller passes a valid, aligned place of one of these two sizes.
     unsafe {
         if size_of::<T>() == 4 {
             let place = AtomicU32::from_ptr(place.cast());
-            cast(place.update(Relaxed, Relaxed, |old| cast(add(cast(old), value))))
+            cast(place.update(Relaxed, Relaxed, |old| cast(update(cast(old)))))
         } else {
             let place = AtomicU64::from_ptr(place.cast());
-            cast(place.update(Relaxed, Relaxed, |old| cast(add(cast(old), value))))
+            cast(place.update(Relaxed, Relaxed, |old| cast(update(cast(old)))))
         }
     }
 }

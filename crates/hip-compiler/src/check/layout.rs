@@ -1,0 +1,91 @@
+use crate::llvm::{Node, tag};
+
+/// How threads use a buffer. See `hip_device::abi`.
+#[derive(Clone, Copy, PartialEq, Debug, Hash)]
+pub enum Access {
+    ReadOnly,
+    Exclusive,
+    Racy,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug, Hash)]
+pub enum Kind {
+    Number,
+    Pointer,
+    /// Its one part repeats.
+    Array,
+    Struct,
+    /// Its parts are the tag and the variants, which are named with their tag's value.
+    Enum,
+    /// A buffer. Its one part is the element, which lies elsewhere.
+    View(Access),
+}
+
+/// How a type lies in memory.
+#[derive(Clone, Debug, Hash)]
+pub struct Layout {
+    pub name: String,
+    pub size: u64,
+    pub align: u64,
+    pub kind: Kind,
+    /// In the order of their declaration.
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Part {
+    pub name: String,
+    pub offset: u64,
+    pub layout: Layout,
+}
+
+impl Layout {
+    pub fn of(node: Node) -> Self {
+        let element = |of: Node| Part { name: "[_]".into(), offset: 0, layout: Self::of(of) };
+        let (kind, parts) = match (node.tag(), view(node), node.children(tag::VARIANT_PART).pop()) {
+            (tag::POINTER, ..) => (Kind::Pointer, Vec::new()),
+            (tag::ARRAY, ..) => (Kind::Array, node.inner().map(element).into_iter().collect()),
+            (_, Some((access, of)), _) => (Kind::View(access), vec![element(of)]),
+            (_, _, Some(variants)) => {
+                let members = variants.inner().into_iter().chain(variants.children(tag::MEMBER));
+                (Kind::Enum, members.filter_map(Part::of).collect())
+            }
+            (tag::STRUCTURE | tag::UNION, ..) => (
+                Kind::Struct,
+                node.children(tag::MEMBER).into_iter().filter_map(Part::of).collect(),
+            ),
+            _ => (Kind::Number, Vec::new()),
+        };
+        let align = match (kind, node.align()) {
+            (Kind::Number | Kind::Pointer, 0) => node.size(),
+            (_, align) => align,
+        };
+        Self { name: node.name(), size: node.size(), align: align.max(1), kind, parts }
+    }
+
+    /// Each buffer's access and element, in the order in which a thread binds them.
+    pub fn views(&self) -> Vec<(Access, &Self)> {
+        match self.kind {
+            Kind::View(access) => vec![(access, &self.parts[0].layout)],
+            _ => self.parts.iter().flat_map(|part| part.layout.views()).collect(),
+        }
+    }
+}
+
+impl Part {
+    fn of(member: Node) -> Option<Self> {
+        let name = member.name().trim_start_matches("__").to_owned();
+        let name = member.discriminant().map(|tag| format!("{name} (tag {tag})")).unwrap_or(name);
+        Some(Self { name, offset: member.offset(), layout: Layout::of(member.inner()?) })
+    }
+}
+
+fn view(node: Node) -> Option<(Access, Node)> {
+    let name = node.name();
+    let access = match name.strip_prefix("RawView<")?.rsplit_once(", hip_device::abi::")?.1 {
+        "ReadOnly>" => Access::ReadOnly,
+        "Exclusive>" => Access::Exclusive,
+        _ => Access::Racy,
+    };
+    Some((access, *node.type_arguments().first()?))
+}

@@ -1,0 +1,64 @@
+//! Writes the Rust source that embeds a crate's GPU code, as a `hip_core::image::Image`.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::instance::Instance;
+use crate::lower::{Code, HEADER_BYTES, PanicSite, REPORT_WORDS};
+
+pub struct Image<'a> {
+    pub name: &'a str,
+    /// `None` if the instances could not be listed.
+    pub kernels: Option<Vec<(Instance, Vec<Code>)>>,
+}
+
+impl Display for Image<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let kernels = self.kernels.as_deref().unwrap_or_default();
+        let sites = kernels.iter().flat_map(|(_, code)| code).flat_map(|code| &code.panics);
+        let mut messages: Vec<_> = sites.map(|site| &site.message).collect();
+        messages.sort();
+        messages.dedup();
+
+        writeln!(f, "use ::hip::__private::image::*;")?;
+        writeln!(
+            f,
+            "const _: () = ::std::assert!(::std::mem::size_of::<::hip::__private::abi::Header>() == {HEADER_BYTES});"
+        )?;
+        for (number, message) in messages.iter().enumerate() {
+            writeln!(
+                f,
+                "fn message{number}(words: &[u64; {REPORT_WORDS}]) -> ::std::string::String {{ {message} }}"
+            )?;
+        }
+        writeln!(f, "static KERNELS: [Compiled; {}] = [", kernels.len())?;
+        for (Instance { key, identity, symbol, options, .. }, code) in kernels {
+            let max_threads = options.max_threads.unwrap_or(1024);
+            writeln!(
+                f,
+                "Compiled {{ key: {key:?}, identity: {identity}, entry: c{symbol:?}, max_threads: {max_threads}, code: &["
+            )?;
+            for Code { arch, bytes, panics } in code {
+                writeln!(
+                    f,
+                    "Code {{ arch: \"{arch}\", bytes: b\"{}\", panics: &[",
+                    bytes.escape_ascii()
+                )?;
+                for PanicSite { file, line, column, message } in panics {
+                    let number = messages.binary_search(&message).unwrap_or_default();
+                    writeln!(
+                        f,
+                        "PanicSite {{ file: {file:?}, line: {line}, column: {column}, message: message{number} }},"
+                    )?;
+                }
+                writeln!(f, "] }},")?;
+            }
+            writeln!(f, "] }},")?;
+        }
+        writeln!(f, "];")?;
+        let (name, unlisted) = (self.name, self.kernels.is_none());
+        writeln!(
+            f,
+            "::hip::__private::submit! {{ Image {{ name: {name:?}, unlisted: {unlisted}, kernels: &KERNELS }} }}"
+        )
+    }
+}

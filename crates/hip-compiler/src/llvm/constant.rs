@@ -1,0 +1,88 @@
+//! Reads constants, and the memory that they point to.
+
+use llvm_sys::LLVMValueKind as Kind;
+
+use super::{Opcode, Value, bytes};
+
+impl Value {
+    /// The value of a constant integer, or of one that was cast to a pointer.
+    pub fn as_int(self) -> Option<u64> {
+        match self.kind() {
+            Kind::LLVMConstantIntValueKind => Some(llvm!(core::LLVMConstIntGetZExtValue(self.0))),
+            Kind::LLVMConstantPointerNullValueKind => Some(0),
+            _ if self.constant_opcode() == Some(Opcode::LLVMIntToPtr) => self.operand(0).as_int(),
+            _ if self.constant_opcode() == Some(Opcode::LLVMGetElementPtr) => {
+                Some(self.operand(0).as_int()?.wrapping_add(self.byte_offset()?))
+            }
+            _ => None,
+        }
+    }
+
+    fn constant_opcode(self) -> Option<Opcode> {
+        (self.kind() == Kind::LLVMConstantExprValueKind)
+            .then(|| llvm!(core::LLVMGetConstOpcode(self.0)))
+    }
+
+    /// What a constant `getelementptr i8` adds.
+    fn byte_offset(self) -> Option<u64> {
+        let byte = llvm!(core::LLVMInt8TypeInContext(self.context()));
+        (llvm!(core::LLVMGetGEPSourceElementType(self.0)) == byte)
+            .then(|| self.operand(1).as_int())?
+    }
+
+    /// The global that a constant pointer points into, and how far in.
+    pub fn as_address(self) -> Option<(Value, usize)> {
+        match self.constant_opcode() {
+            Some(Opcode::LLVMAddrSpaceCast) => self.operand(0).as_address(),
+            Some(Opcode::LLVMGetElementPtr) => {
+                let (global, offset) = self.operand(0).as_address()?;
+                Some((global, offset + self.byte_offset()? as usize))
+            }
+            _ => (self.is_function() || self.is_variable()).then_some((self, 0)),
+        }
+    }
+
+    /// The bytes from a constant pointer to the end of its variable, if that holds nothing but bytes.
+    pub fn pointee_bytes(self) -> Option<Vec<u8>> {
+        let (variable, offset) = self.as_address().filter(|(global, _)| global.is_variable())?;
+        let content = Value::new(llvm!(core::LLVMGetInitializer(variable.0)))?;
+        let all = match content.kind() {
+            Kind::LLVMConstantDataArrayValueKind => {
+                let mut len = 0;
+                bytes(llvm!(core::LLVMGetAsString(content.0, &mut len)), len)
+            }
+            Kind::LLVMConstantAggregateZeroValueKind
+                if llvm!(core::LLVMGetTypeKind(content.ty().0))
+                    == llvm_sys::LLVMTypeKind::LLVMArrayTypeKind =>
+            {
+                vec![0; llvm!(core::LLVMGetArrayLength2(content.ty().0)) as usize]
+            }
+            _ => return None,
+        };
+        all.get(offset..).map(<[u8]>::to_vec)
+    }
+
+    /// The globals that an instruction or a constant names, directly or through other constants.
+    pub fn named_globals(self) -> Vec<Value> {
+        let named = |operand: Value| {
+            if operand.is_function() || operand.is_variable() {
+                vec![operand]
+            } else {
+                operand.named_globals()
+            }
+        };
+        self.operands().filter(|operand| operand.is_constant()).flat_map(named).collect()
+    }
+
+    /// The instructions that use this global, directly or through constants and other variables.
+    pub fn using_instructions(self) -> Vec<Value> {
+        let (mut seen, mut pending, mut found) =
+            (std::collections::HashSet::new(), vec![self], Vec::new());
+        while let Some(value) = pending.pop() {
+            for user in value.users().filter(|&user| seen.insert(user)) {
+                if user.opcode().is_some() { found.push(user) } else { pending.push(user) }
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,126 @@
+//! Turns a device pass's bitcode into code that a driver loads.
+
+mod atomics;
+mod dispatch;
+mod emit;
+mod entry;
+mod failure;
+mod link;
+mod math;
+mod message;
+mod panics;
+mod prelude;
+mod shared;
+mod template;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+pub use entry::HEADER_BYTES;
+pub use failure::REPORT_WORDS;
+pub use link::extract;
+pub use math::is_unbound as is_unbound_math;
+pub use panics::PanicSite;
+pub use shared::SHARED_SPACE;
+
+use crate::arch::Arch;
+use crate::check;
+use crate::diagnostic::Diagnostic;
+use crate::instance::Instance;
+use crate::llvm::{Context, Machine, Module};
+use crate::toolchain::Toolchain;
+
+/// LLVM's own limits are a CPU's. With these, loops over register tiles unroll as they do under nvcc.
+pub const LLVM_OPTIONS: [&str; 2] = ["-unroll-threshold=2500", "-unroll-partial-threshold=300"];
+
+/// Inlines everything, and folds just enough to find the constants that the next steps read.
+const INLINE: &str = "cgscc(devirt<4>(inline<only-mandatory>,\
+    function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg,tailcallelim))),globaldce";
+
+/// One instance, compiled for one architecture.
+pub struct Code {
+    pub arch: Arch,
+    pub bytes: Vec<u8>,
+    pub panics: Vec<PanicSite>,
+}
+
+pub struct Lowering<'a> {
+    pub toolchain: &'a Toolchain,
+    /// The files of the crate being built.
+    pub sources: &'a [PathBuf],
+    pub instance: &'a Instance,
+    pub arch: Arch,
+}
+
+impl Lowering<'_> {
+    /// `bitcode` is the instance's, from [`extract`].
+    pub fn run(&self, bitcode: &[u8]) -> Result<Code, Diagnostic> {
+        self.stages(bitcode).unwrap_or_else(|error| {
+            let message =
+                format!("kernel `{}` cannot be compiled for {}", self.instance.name, self.arch);
+            Err(self.instance.error(message).note(format!("{error:#}")))
+        })
+    }
+
+    fn stages(&self, bitcode: &[u8]) -> Result<Result<Code, Diagnostic>> {
+        let Self { instance, arch, .. } = *self;
+        let machine = machine(arch)?;
+        let context = Context::new();
+        let module = context.parse(bitcode)?;
+
+        let shared = shared::allocate(&module);
+        math::bind(&module, instance.options);
+        prelude::link(&module, arch)?;
+        let kernel = entry::write(&module, instance, arch)?;
+        inline_everything(&module, &machine, &instance.symbol)?;
+        if dispatch::make_direct(&module) {
+            inline_everything(&module, &machine, &instance.symbol)?;
+        }
+        let panics = panics::number(&module, &machine)?;
+        entry::bind_header(&module, kernel);
+        math::relax(&module, instance.options);
+        machine.run(&module, "default<O3>")?;
+
+        let checked = check::runs_on_a_gpu(kernel, instance, self.sources)
+            .and_then(|()| shared.check(&module, instance, arch));
+        if let Err(diagnostic) = checked {
+            return Ok(Err(diagnostic));
+        }
+        failure::report(&module, &machine, kernel)?;
+        atomics::keep_orderings(&module, arch);
+        dispatch::drop_functions(&module, kernel);
+        let bytes = emit::emit(&module, &machine, arch, self.toolchain, &instance.symbol)?;
+        Ok(Ok(Code { arch, bytes, panics }))
+    }
+}
+
+fn machine(arch: Arch) -> Result<Machine> {
+    Machine::new(arch.vendor().triple(), arch.0, arch.features())
+}
+
+/// A kernel becomes one function. A panic can then return from it, and address spaces can be inferred.
+fn inline_everything(module: &Module, machine: &Machine, kernel: &str) -> Result<()> {
+    for function in module
+        .functions()
+        .filter(|function| !function.is_declaration() && function.name() != kernel)
+    {
+        for attribute in
+            ["noinline", "optnone", "cold", "minsize", "optsize", "target-cpu", "target-features"]
+        {
+            function.remove_attribute(attribute);
+        }
+        function.add_attribute("alwaysinline");
+        // Any function may hold a barrier, which must not be copied into the arms of a branch.
+        function.add_attribute("convergent");
+    }
+    for call in module.instructions() {
+        if let Some(callee) = call.callee() {
+            call.remove_attribute("noinline");
+            if !callee.is_function() {
+                call.add_attribute("convergent");
+            }
+        }
+    }
+    link::keep_only(module, machine, |name| [kernel, failure::REPORT].contains(&name))?;
+    machine.run(module, INLINE)
+}

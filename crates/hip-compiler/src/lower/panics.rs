@@ -1,0 +1,125 @@
+//! Replaces each panic with a number and a few words. The host holds the text, and formats it.
+
+use anyhow::Result;
+
+use super::failure::FAIL;
+use super::message::{Message, Probes, formatted_type};
+use crate::llvm::{Builder, Machine, Module, Value};
+
+/// Neither function touches the kernel's memory, so neither holds up the optimiser.
+const DECLARATIONS: &str = "
+declare void @__hip_fail(i32, ...) cold noreturn nounwind memory(inaccessiblemem: write)
+declare void @__hip_probe(...) nounwind memory(inaccessiblemem: readwrite)
+define void @__hip_declarations() { call void(...) @__hip_probe()  call void(i32, ...) @__hip_fail(i32 0)  unreachable }
+";
+
+/// Forwards stores to loads, and deletes no block.
+const FORWARD: &str = "function(sroa<preserve-cfg>,early-cse<memssa>,instsimplify)";
+
+/// A place where a kernel can panic.
+pub struct PanicSite {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    /// A Rust expression for the message, in terms of the report's `words`.
+    pub message: String,
+}
+
+/// The functions in which every panic ends.
+enum Sink {
+    /// Takes `fmt::Arguments` first and the location last.
+    Formatted,
+    /// Takes a `&str` and the location.
+    Literal,
+    Abort,
+}
+
+fn sink(function: Value) -> Option<Sink> {
+    match &*function.path() {
+        "core::panicking::panic_fmt" | "core::panicking::panic_nounwind_fmt" => {
+            Some(Sink::Formatted)
+        }
+        "std::panicking::begin_panic::<&str>" => Some(Sink::Literal),
+        "llvm.trap" => Some(Sink::Abort),
+        _ => None,
+    }
+}
+
+/// Whether a kernel needs only the name of this function.
+pub fn is_replaced(function: Value) -> bool {
+    let name = function.name();
+    (name.contains("panicking") || name.contains("3fmt"))
+        && (sink(function).is_some() || formatted_type(&function.path()).is_some())
+}
+
+struct Panic {
+    call: Value,
+    location: Option<Value>,
+    message: Message,
+}
+
+/// Runs once everything is inlined, when the templates and locations are constants.
+pub fn number(module: &Module, machine: &Machine) -> Result<Vec<PanicSite>> {
+    module.link_text(DECLARATIONS)?;
+    module.function("__hip_declarations").expect("it was just linked").erase();
+    let probes = Probes::new(module);
+
+    let mut panics = Vec::new();
+    for (function, sink) in
+        module.functions().filter_map(|function| Some((function, sink(function)?)))
+    {
+        for call in function.calls() {
+            let arguments = call.arguments();
+            let message = match sink {
+                Sink::Formatted => Message::formatted(&probes, call, arguments[0], arguments[1]),
+                Sink::Literal => Message::literal(&probes, call, arguments[0], arguments[1]),
+                Sink::Abort => Message::text("aborted"),
+            };
+            let location = arguments.last().map(|&location| probes.location(call, location));
+            // The call would keep the arguments in memory.
+            let placeholder = probes.add(call, &[]);
+            call.erase();
+            panics.push(Panic { call: placeholder, location, message });
+        }
+    }
+    while !panics.is_empty() {
+        machine.run(module, FORWARD)?;
+        if panics
+            .iter_mut()
+            .map(|panic| panic.message.advance(&probes))
+            .filter(|&advanced| advanced)
+            .count()
+            == 0
+        {
+            break;
+        }
+    }
+
+    let fail = module.function(FAIL).expect("it was just declared");
+    let finish = |(number, Panic { call, location, message }): (u64, Panic)| {
+        let (message, words) = message.finish();
+        let (file, line, column) = location
+            .and_then(constant_location)
+            .or_else(|| {
+                call.frames()
+                    .pop()
+                    .map(|frame| (frame.file.display().to_string(), frame.line, frame.column))
+            })
+            .unwrap_or_default();
+        Builder::before(call)
+            .call(fail, &[vec![module.context.int(32).constant(number)], words].concat());
+        PanicSite { file, line, column, message }
+    };
+    let sites = (0..).zip(panics).map(finish).collect();
+    probes.erase_all();
+    Ok(sites)
+}
+
+fn constant_location(probe: Value) -> Option<(String, u32, u32)> {
+    let [file, len, line, column] = probe.arguments()[..] else { return None };
+    Some((
+        super::message::constant_text(file, len.as_int()?)?,
+        line.as_int()? as u32,
+        column.as_int()? as u32,
+    ))
+}

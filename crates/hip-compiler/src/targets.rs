@@ -1,0 +1,117 @@
+//! Chooses the architectures to build for.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::arch::{Arch, PORTABLE};
+use crate::cargo::Manifest;
+use crate::toolchain::output_of;
+
+pub struct Targets {
+    pub archs: BTreeSet<Arch>,
+    /// Whether the user named them.
+    named: bool,
+}
+
+impl Targets {
+    pub fn choose(manifest: &Manifest, debug: bool) -> Result<Self> {
+        let variable = env::var("HIP_TARGETS").ok().filter(|list| !list.trim().is_empty());
+        let archs = match (variable, manifest.targets()?) {
+            (Some(list), _) => parse(&list).context("in `HIP_TARGETS`")?,
+            (None, Some(list)) => parse(&list).context("in `[package.metadata.hip] targets`")?,
+            (None, None) => return Ok(Self { archs: default(debug), named: false }),
+        };
+        Ok(Self { archs, named: true })
+    }
+
+    /// Whether a build without GPU code would be a surprise.
+    pub fn are_required(&self) -> bool {
+        self.named || !local().is_empty()
+    }
+}
+
+fn default(debug: bool) -> BTreeSet<Arch> {
+    if !debug {
+        return PORTABLE.into();
+    }
+    Some(local())
+        .filter(|archs| !archs.is_empty())
+        .unwrap_or([Arch("gfx11-generic"), Arch("sm_75")].into())
+}
+
+fn parse(list: &str) -> Result<BTreeSet<Arch>> {
+    let mut archs = BTreeSet::new();
+    for name in list.split([',', ';', ' ']).filter(|name| !name.is_empty()) {
+        match name {
+            "none" => {}
+            "portable" => archs.extend(PORTABLE),
+            "native" => {
+                let local = local();
+                ensure!(
+                    !local.is_empty(),
+                    "`native` was asked for, but this machine has no supported GPU"
+                );
+                archs.extend(local);
+            }
+            _ => archs.extend([name.parse::<Arch>()?]),
+        }
+    }
+    Ok(archs)
+}
+
+/// The GPUs of this machine.
+fn local() -> BTreeSet<Arch> {
+    let nodes = fs::read_dir("/sys/class/kfd/kfd/topology/nodes").into_iter().flatten().flatten();
+    let amd = nodes
+        .filter_map(|node| amd_arch(&fs::read_to_string(node.path().join("properties")).ok()?));
+
+    let query = || {
+        output_of(
+            Command::new("nvidia-smi").args(["--query-gpu=compute_cap", "--format=csv,noheader"]),
+        )
+    };
+    let has_driver = ["/dev/nvidiactl", "/dev/dxg"].iter().any(|path| Path::new(path).exists());
+    let capabilities =
+        has_driver.then(|| query().unwrap_or_else(|_| "7.5".into())).unwrap_or_default();
+    amd.chain(capabilities.lines().filter_map(nvidia_arch)).collect()
+}
+
+fn amd_arch(properties: &str) -> Option<Arch> {
+    let version: u32 = properties
+        .lines()
+        .find_map(|line| line.strip_prefix("gfx_target_version "))?
+        .parse()
+        .ok()?;
+    format!("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100).parse().ok()
+}
+
+/// The newest PTX that a GPU of this compute capability runs.
+fn nvidia_arch(capability: &str) -> Option<Arch> {
+    let capability: u32 = capability.trim().replace('.', "").parse().ok()?;
+    (0..=capability).rev().find_map(|number| format!("sm_{number}").parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drivers_numbers_become_architectures() {
+        assert_eq!(amd_arch("simd_count 440\ngfx_target_version 90010\n"), Some(Arch("gfx90a")));
+        assert_eq!(amd_arch("gfx_target_version 110501\n"), Some(Arch("gfx1151")));
+        assert_eq!(amd_arch("gfx_target_version 0\n"), None);
+        assert_eq!(nvidia_arch("9.0"), Some(Arch("sm_90")));
+        assert_eq!(nvidia_arch("12.1"), Some(Arch("sm_120")));
+        assert_eq!(nvidia_arch("6.1"), None);
+    }
+
+    #[test]
+    fn lists_take_the_separators_of_cmake_and_hipcc() {
+        assert_eq!(parse("gfx942;sm_90, gfx942").unwrap(), [Arch("gfx942"), Arch("sm_90")].into());
+        assert!(parse("none").unwrap().is_empty());
+    }
+}

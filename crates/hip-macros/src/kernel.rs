@@ -1,0 +1,113 @@
+//! `#[hip::kernel]`: the function moves inside a stub that builds its launch.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Error, FnArg, GenericParam, Ident, ItemFn, LitByteStr, Pat, ReturnType, Signature};
+
+use crate::options::Options;
+use crate::parameter::Parameter;
+use crate::pass::Pass;
+use crate::{image, site::site};
+
+pub fn expand(options: Options, function: ItemFn) -> syn::Result<TokenStream> {
+    let ItemFn { attrs, vis, sig, block, .. } = function;
+    let Signature { ident: name, generics, safety, .. } = &sig;
+    check(&sig)?;
+    let [buffers, pointers, arguments] =
+        ["buffers", "pointers", "arguments"].map(|name| Ident::new(name, Span::mixed_site()));
+
+    let (mut names, mut parameters) = (Vec::new(), Vec::new());
+    for (index, input) in sig.inputs.iter().enumerate() {
+        let FnArg::Typed(input) = input else {
+            return Err(Error::new_spanned(input, "a kernel cannot be a method"));
+        };
+        let name = match &*input.pat {
+            Pat::Ident(pattern) => pattern.ident.clone(),
+            _ => format_ident!("argument{index}", span = Span::mixed_site()),
+        };
+        parameters.push(Parameter::new(&name, &input.ty, generics, [&buffers, &pointers])?);
+        names.push(name);
+    }
+    let each = |part: fn(&Parameter) -> Option<&TokenStream>| {
+        parameters.iter().filter_map(part).collect::<Vec<_>>()
+    };
+    let (host_types, added_generics, bounds) = (
+        each(|it| Some(&it.host_type)),
+        each(|it| it.generic.as_ref()),
+        each(|it| it.bound.as_ref()),
+    );
+    let (sends, receives) = (each(|it| Some(&it.send)), each(|it| Some(&it.receive)));
+
+    // Views get their lifetimes from the thread, so the stub has no use for the kernel's own.
+    let own_generics: Vec<_> = generics
+        .params
+        .iter()
+        .filter(|param| !matches!(param, GenericParam::Lifetime(_)))
+        .collect();
+    let generic_names = own_generics.iter().filter_map(|param| match param {
+        GenericParam::Type(param) => Some(&param.ident),
+        GenericParam::Const(param) => Some(&param.ident),
+        GenericParam::Lifetime(_) => None,
+    });
+    let own_bounds = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+
+    // syn lists the body's inner attributes with the function's.
+    let outer = attrs
+        .into_iter()
+        .map(|attribute| syn::Attribute { style: syn::AttrStyle::Outer, ..attribute });
+    let (image, site) = (image::once(), site(name.span(), &name.to_string()));
+    let marker = marker(name, &options);
+    let body = Ident::new("body", Span::mixed_site());
+    Ok(quote! {
+        #(#outer)*
+        #[allow(clippy::too_many_arguments, clippy::needless_lifetimes, clippy::multiple_bound_locations)]
+        #vis #safety fn #name<'launch, #(#own_generics,)* #(#added_generics),*>(#(#names: #host_types),*) -> ::hip::Launch<'launch>
+        where
+            #(#own_bounds,)*
+            #(#bounds,)*
+        {
+            #image
+            struct __Kernel;
+            impl __Kernel {
+                #[inline(always)]
+                #sig #block
+            }
+            let mut #buffers = ::hip::__private::build::Buffers::new();
+            let #arguments = (#(#sends,)*);
+            let #body = ::hip::__private::abi::Call::<#site, _, _>::new(#arguments, |&(#(#names,)*), #pointers| {
+                #marker
+                #[allow(unused_unsafe)]
+                unsafe { __Kernel::#name::<#(#generic_names),*>(#(#receives),*) }
+            });
+            unsafe { ::hip::__private::build::launch(::core::stringify!(#name), #buffers, #body) }
+        }
+    })
+}
+
+fn check(sig: &Signature) -> syn::Result<()> {
+    if let ReturnType::Type(_, ty) = &sig.output {
+        return Err(Error::new_spanned(
+            ty,
+            "a kernel returns nothing: write its results to a `Disjoint<T>`",
+        ));
+    }
+    if sig.asyncness.is_some() || sig.constness.is_some() || sig.abi.is_some() {
+        return Err(Error::new_spanned(
+            sig.fn_token,
+            "a kernel cannot be `async`, `const` or `extern`",
+        ));
+    }
+    Ok(())
+}
+
+/// Tells the compiler the kernel's name, place and options. Only its host pass needs that.
+fn marker(name: &Ident, options: &Options) -> TokenStream {
+    let (text, constants) = (
+        LitByteStr::new(syn::ext::IdentExt::unraw(name).to_string().as_bytes(), name.span()),
+        options.constants(),
+    );
+    if Pass::current() != Pass::Host {
+        return quote!(let _ = (#constants););
+    }
+    quote_spanned!(name.span()=> ::hip::__private::abi::kernel(const { #text.as_ptr() }, #constants);)
+}
