@@ -1,8 +1,14 @@
 //! One thin layer for each platform. A back end translates calls and checks nothing.
 
 #[cfg(not(hip_device))]
+mod amd;
+#[cfg(not(hip_device))]
 mod cpu;
 mod driver;
+#[cfg(not(hip_device))]
+mod gpu;
+#[cfg(not(hip_device))]
+mod nvidia;
 
 pub(crate) use driver::{
     ALIGNMENT, Dispatch, Driver, Function, Mapped, Module, Properties, RawEvent, RawStream,
@@ -15,14 +21,23 @@ pub(crate) type Reason = Box<dyn std::error::Error>;
 
 /// Loads a platform's library and lists its devices. Called once for each platform.
 pub(crate) fn open(platform: Platform) -> Result<Vec<Device>, Reason> {
+    #[cfg(hip_device)]
+    unreachable!("a kernel cannot open the {platform} platform");
+    #[cfg(not(hip_device))]
     match platform {
-        #[cfg(not(hip_device))]
+        Platform::Amd => amd::open(),
+        Platform::Nvidia => nvidia::open(),
         Platform::Cpu => Ok(vec![cpu::open()]),
-        _ => Err("this build has no back end for it".into()),
     }
 }
 
 /// Whether the operating system shows a GPU of this platform, whatever libraries are installed.
-pub(crate) fn has_hardware(_: Platform) -> bool {
-    false
+pub(crate) fn has_hardware(platform: Platform) -> bool {
+    match platform {
+        #[cfg(not(hip_device))]
+        Platform::Amd => amd::has_hardware(),
+        #[cfg(not(hip_device))]
+        Platform::Nvidia => nvidia::has_hardware(),
+        _ => false,
+    }
 }

@@ -1,0 +1,90 @@
+//! AMD GPUs, through the HIP runtime.
+
+/// Calls a function of the runtime, and turns its status into a `Result`.
+macro_rules! call {
+    ($runtime:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        $crate::backend::amd::check($runtime, stringify!($function), $runtime.$function($($argument),*))
+    };
+}
+
+mod architecture;
+mod gpu;
+
+use std::ffi::c_int;
+use std::fs;
+use std::path::Path;
+
+use hip_device::Dim3;
+use hip_ffi::runtime::{Runtime, hipDeviceProp_tR0600, hipError_t, hipErrorNoDevice, hipSuccess};
+
+use self::gpu::Gpu;
+use super::gpu::{error, output, text, unless};
+use super::{Properties, Reason};
+use crate::{Device, Limits, Platform, Result};
+
+/// Older runtimes cannot load code for the generic architectures.
+const OLDEST_VERSION: (c_int, c_int) = (6, 4);
+
+pub(super) fn open() -> Result<Vec<Device>, Reason> {
+    let runtime = Runtime::load().map_err(|why| format!("{why}; install ROCm 6.4 or later"))?;
+    let runtime: &Runtime = Box::leak(Box::new(runtime));
+    // SAFETY: the call writes an integer.
+    let version = unsafe { output(|version| call!(runtime, hipRuntimeGetVersion(version))) }?;
+    let (major, minor) = (version / 10_000_000, version / 100_000 % 100);
+    if (major, minor) < OLDEST_VERSION {
+        return Err(format!("the HIP runtime is {major}.{minor}; install ROCm 6.4 or later").into());
+    }
+    // SAFETY: the first call takes no pointer, and the second writes an integer.
+    let count = unsafe {
+        call!(runtime, hipInit(0))
+            .and_then(|()| output(|count| call!(runtime, hipGetDeviceCount(count))))
+    };
+    let count = unless(hipErrorNoDevice, count)?.ok_or(
+        "the HIP runtime finds no device; check HIP_VISIBLE_DEVICES, and that this user may open \
+         /dev/kfd (usually the `render` group)",
+    )?;
+    Ok((0..count).map(|ordinal| device(runtime, ordinal)).collect::<Result<_>>()?)
+}
+
+/// The kernel driver lists processors too, as nodes without SIMD units.
+pub(super) fn has_hardware() -> bool {
+    let is_gpu = |node: fs::DirEntry| {
+        let properties = fs::read_to_string(node.path().join("properties")).unwrap_or_default();
+        properties.lines().any(|line| line.strip_prefix("simd_count ").is_some_and(|n| n != "0"))
+    };
+    let nodes = fs::read_dir("/sys/class/kfd/kfd/topology/nodes");
+    Path::new("/dev/kfd").exists() && nodes.is_ok_and(|nodes| nodes.flatten().any(is_gpu))
+}
+
+fn device(runtime: &'static Runtime, ordinal: c_int) -> Result<Device> {
+    // SAFETY: the call fills a struct of integers.
+    let facts: hipDeviceProp_tR0600 =
+        unsafe { output(|facts| call!(runtime, hipGetDevicePropertiesR0600(facts, ordinal))) }?;
+    let size = |axes: [c_int; 3]| Dim3::from(axes.map(c_int::cast_unsigned));
+    let properties = Properties {
+        platform: Platform::Amd,
+        ordinal: ordinal as usize,
+        name: text(&facts.name),
+        architecture: architecture::processor(&text(&facts.gcnArchName)).into(),
+        warp_size: facts.warpSize as usize,
+        limits: Limits {
+            block_threads: Limits::BLOCK_THREADS.min(facts.maxThreadsPerBlock as usize),
+            block: size(facts.maxThreadsDim),
+            grid: size(facts.maxGridSize),
+            // The hardware is told a launch's size in threads, with 32 bits for each axis.
+            axis_threads: u32::MAX as usize,
+            shared_bytes: facts.sharedMemPerBlock,
+            memory_bytes: facts.totalGlobalMem,
+        },
+        pooled: facts.memoryPoolsSupported != 0,
+    };
+    Ok(Device::new(Box::new(Gpu::new(runtime, &properties)), properties))
+}
+
+fn check(runtime: &Runtime, call: &'static str, status: hipError_t) -> Result<()> {
+    if status == hipSuccess {
+        return Ok(());
+    }
+    // SAFETY: the runtime describes any code with a static string.
+    Err(unsafe { error(call, status, runtime.hipGetErrorString(status)) })
+}
