@@ -1,18 +1,55 @@
-//! HIP for Rust.
+#![doc = include_str!("../README.md")]
 
 // The macros write `::hip::`, also in this crate's own tests.
 extern crate self as hip;
 
-pub use hip_core::*;
-pub use hip_device::*;
-pub use hip_macros::{device, func, host, kernel, kernels};
+mod func;
+
+pub use hip_core::{
+    Buffer, Device, Error, Event, Func, KernelPanic, Launch, Limits, Platform, Result, Shape,
+    Slice, Stream, architectures,
+};
+pub use hip_device::{
+    Atomic, DevicePtr, Dim3, Disjoint, Scatter, Slot, Value, barrier, block, block_dim, block_idx,
+    global_id, global_idx, global_size, grid_dim, math, shared, thread_idx, warp,
+};
+/// Marks a function that only kernels may call, as `__device__` does.
+///
+/// A call from host code is a build error where the compiler can see the path, and otherwise a panic.
+/// Unmarked functions serve both sides, so most helpers need no marker.
+pub use hip_macros::device;
+/// Marks a function that no kernel may reach, as `__host__` does.
+///
+/// If the crate does not compile for a GPU as it stands, the bodies of these functions are left out
+/// there. So they can use dependencies that only build for the host.
+pub use hip_macros::host;
+/// Makes a function a kernel, as `__global__` does. Calling it builds a [`Launch`].
+///
+/// | parameter | the host passes |
+/// |---|---|
+/// | `&[T]` | `&buffer` |
+/// | [`Disjoint<T>`], [`Scatter<T>`] | `&mut buffer` |
+/// | `impl Fn(..)`, or `F` where `F: Fn(..)` | a closure in [`func!`] |
+/// | any [`Value`], or a raw pointer | itself |
+///
+/// | option | effect |
+/// |---|---|
+/// | `contract` | on a GPU, `a * b + c` may round once |
+/// | `approximate` | on a GPU, `f32` math, division and `sqrt` use the hardware's approximations |
+/// | `max_threads = N` | no block is larger, so each thread may get more registers |
+/// | `min_blocks = N` | on NVIDIA, few enough registers that so many blocks share a multiprocessor |
+pub use hip_macros::kernel;
+/// Compiles the instances of generic kernels that this crate calls.
+///
+/// Write `hip::kernels!();` once in a crate that uses none of the other macros.
+pub use hip_macros::kernels;
 
 /// What most programs need: `use hip::prelude::*;`.
 pub mod prelude {
-    pub use hip_core::{Buffer, Device, Func, Shape, Slice, Stream};
-    pub use hip_device::{
-        Dim3, Disjoint, Scatter, Slot, barrier, block, block_dim, block_idx, global_id, global_idx,
-        global_size, grid_dim, shared, thread_idx, warp,
+    pub use crate::{
+        Buffer, Device, Dim3, Disjoint, Func, Scatter, Shape, Slice, Slot, Stream, barrier, block,
+        block_dim, block_idx, global_id, global_idx, global_size, grid_dim, shared, thread_idx,
+        warp,
     };
 }
 
@@ -21,5 +58,6 @@ pub mod __private {
     pub use hip_core::func::{Capture, closure};
     pub use hip_core::{build, image};
     pub use hip_device::abi;
+    pub use hip_macros::site;
     pub use inventory::submit;
 }

@@ -27,6 +27,16 @@ impl<T> Slice<T> {
         self.0.is_empty()
     }
 
+    /// The device's address of the first element. The runtime does not track what is done with it.
+    pub fn as_ptr(&self) -> *const T {
+        ptr::with_exposed_provenance(self.address())
+    }
+
+    /// As [`as_ptr`](Self::as_ptr), for elements that will be written.
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self.as_ptr().cast_mut()
+    }
+
     /// The elements in a range, or `None` if it is out of bounds.
     pub fn get(&self, range: impl RangeBounds<usize>) -> Option<&Self> {
         // SAFETY: the part lies within `self`, and is borrowed as `self` is.

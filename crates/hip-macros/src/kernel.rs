@@ -2,15 +2,16 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::{Error, FnArg, GenericParam, Ident, ItemFn, LitByteStr, Pat, ReturnType, Signature};
+use syn::{Error, FnArg, GenericParam, Ident, LitByteStr, Pat, ReturnType, Signature};
 
+use crate::function::Function;
 use crate::options::Options;
 use crate::parameter::Parameter;
 use crate::pass::Pass;
 use crate::{image, site::site};
 
-pub fn expand(options: Options, function: ItemFn) -> syn::Result<TokenStream> {
-    let ItemFn { attrs, vis, sig, block, .. } = function;
+pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> {
+    let Function { attrs, vis, sig, body } = function;
     let Signature { ident: name, generics, safety, .. } = &sig;
     check(&sig)?;
     let [buffers, pointers, arguments] =
@@ -51,15 +52,11 @@ pub fn expand(options: Options, function: ItemFn) -> syn::Result<TokenStream> {
     });
     let own_bounds = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
 
-    // syn lists the body's inner attributes with the function's.
-    let outer = attrs
-        .into_iter()
-        .map(|attribute| syn::Attribute { style: syn::AttrStyle::Outer, ..attribute });
-    let (image, site) = (image::once(), site(name.span(), &name.to_string()));
+    let (image, site) = (image::once(), site(quote!(#name)));
     let marker = marker(name, &options);
-    let body = Ident::new("body", Span::mixed_site());
+    let call = Ident::new("call", Span::mixed_site());
     Ok(quote! {
-        #(#outer)*
+        #(#attrs)*
         #[allow(clippy::too_many_arguments, clippy::needless_lifetimes, clippy::multiple_bound_locations)]
         #vis #safety fn #name<'launch, #(#own_generics,)* #(#added_generics),*>(#(#names: #host_types),*) -> ::hip::Launch<'launch>
         where
@@ -70,16 +67,16 @@ pub fn expand(options: Options, function: ItemFn) -> syn::Result<TokenStream> {
             struct __Kernel;
             impl __Kernel {
                 #[inline(always)]
-                #sig #block
+                #sig #body
             }
             let mut #buffers = ::hip::__private::build::Buffers::new();
             let #arguments = (#(#sends,)*);
-            let #body = ::hip::__private::abi::Call::<#site, _, _>::new(#arguments, |&(#(#names,)*), #pointers| {
+            let #call = ::hip::__private::abi::Call::<#site, _, _>::new(#arguments, |&(#(#names,)*), #pointers| {
                 #marker
                 #[allow(unused_unsafe)]
                 unsafe { __Kernel::#name::<#(#generic_names),*>(#(#receives),*) }
             });
-            unsafe { ::hip::__private::build::launch(::core::stringify!(#name), #buffers, #body) }
+            unsafe { ::hip::__private::build::launch(::core::stringify!(#name), #buffers, #call) }
         }
     })
 }

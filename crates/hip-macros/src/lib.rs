@@ -1,6 +1,6 @@
 //! The attributes and macros of HIP for Rust. Use them through the `hip` crate.
 
-mod func;
+mod function;
 mod image;
 mod kernel;
 mod marker;
@@ -34,10 +34,10 @@ pub fn host(options: TokenStream, item: TokenStream) -> TokenStream {
     marker::host(parse_macro_input!(item)).into()
 }
 
+/// The type that stands for the given closure in the names of instances.
 #[proc_macro]
-#[allow(missing_docs, reason = "documented where `hip` exports it")]
-pub fn func(input: TokenStream) -> TokenStream {
-    func::expand(parse_macro_input!(input)).into()
+pub fn site(closure: TokenStream) -> TokenStream {
+    site::site(closure.into()).into()
 }
 
 #[proc_macro]
