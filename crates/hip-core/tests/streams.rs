@@ -98,8 +98,9 @@ fn events_order_and_time_work() -> Result<()> {
 fn a_stream_takes_more_work_than_its_queue_holds() -> Result<()> {
     let (a, b) = two_streams()?;
     let (x, mut y) = (a.upload(&[5u8])?, a.zeros(1)?);
+    let event = a.record()?;
     for _ in 0..2500 {
-        b.wait(&a.record()?)?;
+        b.wait(&event)?;
     }
     b.copy(&mut y, &x)?;
     assert_eq!(y.to_vec()?, [5]);

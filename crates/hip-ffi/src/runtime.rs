@@ -220,28 +220,6 @@ pub const hipMemcpyDeviceToDevice: hipMemcpyKind = 3;
 pub const hipMemcpyDefault: hipMemcpyKind = 4;
 pub const hipMemcpyDeviceToDeviceNoCU: hipMemcpyKind = 1024;
 pub type hipMemcpyKind = ::core::ffi::c_uint;
-pub const hipMemLocationTypeInvalid: hipMemLocationType = 0;
-pub const hipMemLocationTypeNone: hipMemLocationType = 0;
-pub const hipMemLocationTypeDevice: hipMemLocationType = 1;
-pub const hipMemLocationTypeHost: hipMemLocationType = 2;
-pub const hipMemLocationTypeHostNuma: hipMemLocationType = 3;
-pub const hipMemLocationTypeHostNumaCurrent: hipMemLocationType = 4;
-pub type hipMemLocationType = ::core::ffi::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct hipMemLocation {
-    pub type_: hipMemLocationType,
-    pub id: ::core::ffi::c_int,
-}
-impl Default for hipMemLocation {
-    fn default() -> Self {
-        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
 pub const HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: hipFunction_attribute = 0;
 pub const HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: hipFunction_attribute = 1;
 pub const HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: hipFunction_attribute = 2;
@@ -274,54 +252,10 @@ pub struct ihipModuleSymbol_t {
 pub type hipFunction_t = *mut ihipModuleSymbol_t;
 #[repr(C)]
 #[derive(Debug)]
-pub struct ihipMemPoolHandle_t {
-    _unused: [u8; 0],
-}
-pub type hipMemPool_t = *mut ihipMemPoolHandle_t;
-#[repr(C)]
-#[derive(Debug)]
 pub struct ihipEvent_t {
     _unused: [u8; 0],
 }
 pub type hipEvent_t = *mut ihipEvent_t;
-pub const hipMemPoolReuseFollowEventDependencies: hipMemPoolAttr = 1;
-pub const hipMemPoolReuseAllowOpportunistic: hipMemPoolAttr = 2;
-pub const hipMemPoolReuseAllowInternalDependencies: hipMemPoolAttr = 3;
-pub const hipMemPoolAttrReleaseThreshold: hipMemPoolAttr = 4;
-pub const hipMemPoolAttrReservedMemCurrent: hipMemPoolAttr = 5;
-pub const hipMemPoolAttrReservedMemHigh: hipMemPoolAttr = 6;
-pub const hipMemPoolAttrUsedMemCurrent: hipMemPoolAttr = 7;
-pub const hipMemPoolAttrUsedMemHigh: hipMemPoolAttr = 8;
-pub type hipMemPoolAttr = ::core::ffi::c_uint;
-pub const hipMemAllocationTypeInvalid: hipMemAllocationType = 0;
-pub const hipMemAllocationTypePinned: hipMemAllocationType = 1;
-pub const hipMemAllocationTypeUncached: hipMemAllocationType = 1073741824;
-pub const hipMemAllocationTypeMax: hipMemAllocationType = 2147483647;
-pub type hipMemAllocationType = ::core::ffi::c_uint;
-pub const hipMemHandleTypeNone: hipMemAllocationHandleType = 0;
-pub const hipMemHandleTypePosixFileDescriptor: hipMemAllocationHandleType = 1;
-pub const hipMemHandleTypeWin32: hipMemAllocationHandleType = 2;
-pub const hipMemHandleTypeWin32Kmt: hipMemAllocationHandleType = 4;
-pub type hipMemAllocationHandleType = ::core::ffi::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct hipMemPoolProps {
-    pub allocType: hipMemAllocationType,
-    pub handleTypes: hipMemAllocationHandleType,
-    pub location: hipMemLocation,
-    pub win32SecurityAttributes: *mut ::core::ffi::c_void,
-    pub maxSize: usize,
-    pub reserved: [::core::ffi::c_uchar; 56usize],
-}
-impl Default for hipMemPoolProps {
-    fn default() -> Self {
-        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
 pub struct Runtime {
     __library: ::libloading::Library,
     pub hipInit: unsafe extern "C" fn(flags: ::core::ffi::c_uint) -> hipError_t,
@@ -356,25 +290,6 @@ pub struct Runtime {
         ptr: *mut *mut ::core::ffi::c_void,
         size: usize,
         flags: ::core::ffi::c_uint,
-    ) -> hipError_t,
-    pub hipFreeAsync:
-        unsafe extern "C" fn(dev_ptr: *mut ::core::ffi::c_void, stream: hipStream_t) -> hipError_t,
-    pub hipMemPoolTrimTo:
-        unsafe extern "C" fn(mem_pool: hipMemPool_t, min_bytes_to_hold: usize) -> hipError_t,
-    pub hipMemPoolSetAttribute: unsafe extern "C" fn(
-        mem_pool: hipMemPool_t,
-        attr: hipMemPoolAttr,
-        value: *mut ::core::ffi::c_void,
-    ) -> hipError_t,
-    pub hipMemPoolCreate: unsafe extern "C" fn(
-        mem_pool: *mut hipMemPool_t,
-        pool_props: *const hipMemPoolProps,
-    ) -> hipError_t,
-    pub hipMallocFromPoolAsync: unsafe extern "C" fn(
-        dev_ptr: *mut *mut ::core::ffi::c_void,
-        size: usize,
-        mem_pool: hipMemPool_t,
-        stream: hipStream_t,
     ) -> hipError_t,
     pub hipHostGetDevicePointer: unsafe extern "C" fn(
         devPtr: *mut *mut ::core::ffi::c_void,
@@ -462,13 +377,6 @@ impl Runtime {
         let hipEventQuery = unsafe { __library.get(b"hipEventQuery\0") }.map(|sym| *sym)?;
         let hipMalloc = unsafe { __library.get(b"hipMalloc\0") }.map(|sym| *sym)?;
         let hipHostMalloc = unsafe { __library.get(b"hipHostMalloc\0") }.map(|sym| *sym)?;
-        let hipFreeAsync = unsafe { __library.get(b"hipFreeAsync\0") }.map(|sym| *sym)?;
-        let hipMemPoolTrimTo = unsafe { __library.get(b"hipMemPoolTrimTo\0") }.map(|sym| *sym)?;
-        let hipMemPoolSetAttribute =
-            unsafe { __library.get(b"hipMemPoolSetAttribute\0") }.map(|sym| *sym)?;
-        let hipMemPoolCreate = unsafe { __library.get(b"hipMemPoolCreate\0") }.map(|sym| *sym)?;
-        let hipMallocFromPoolAsync =
-            unsafe { __library.get(b"hipMallocFromPoolAsync\0") }.map(|sym| *sym)?;
         let hipHostGetDevicePointer =
             unsafe { __library.get(b"hipHostGetDevicePointer\0") }.map(|sym| *sym)?;
         let hipFree = unsafe { __library.get(b"hipFree\0") }.map(|sym| *sym)?;
@@ -500,11 +408,6 @@ impl Runtime {
             hipEventQuery,
             hipMalloc,
             hipHostMalloc,
-            hipFreeAsync,
-            hipMemPoolTrimTo,
-            hipMemPoolSetAttribute,
-            hipMemPoolCreate,
-            hipMallocFromPoolAsync,
             hipHostGetDevicePointer,
             hipFree,
             hipMemcpyAsync,
@@ -595,44 +498,6 @@ impl Runtime {
         flags: ::core::ffi::c_uint,
     ) -> hipError_t {
         unsafe { (self.hipHostMalloc)(ptr, size, flags) }
-    }
-    pub unsafe fn hipFreeAsync(
-        &self,
-        dev_ptr: *mut ::core::ffi::c_void,
-        stream: hipStream_t,
-    ) -> hipError_t {
-        unsafe { (self.hipFreeAsync)(dev_ptr, stream) }
-    }
-    pub unsafe fn hipMemPoolTrimTo(
-        &self,
-        mem_pool: hipMemPool_t,
-        min_bytes_to_hold: usize,
-    ) -> hipError_t {
-        unsafe { (self.hipMemPoolTrimTo)(mem_pool, min_bytes_to_hold) }
-    }
-    pub unsafe fn hipMemPoolSetAttribute(
-        &self,
-        mem_pool: hipMemPool_t,
-        attr: hipMemPoolAttr,
-        value: *mut ::core::ffi::c_void,
-    ) -> hipError_t {
-        unsafe { (self.hipMemPoolSetAttribute)(mem_pool, attr, value) }
-    }
-    pub unsafe fn hipMemPoolCreate(
-        &self,
-        mem_pool: *mut hipMemPool_t,
-        pool_props: *const hipMemPoolProps,
-    ) -> hipError_t {
-        unsafe { (self.hipMemPoolCreate)(mem_pool, pool_props) }
-    }
-    pub unsafe fn hipMallocFromPoolAsync(
-        &self,
-        dev_ptr: *mut *mut ::core::ffi::c_void,
-        size: usize,
-        mem_pool: hipMemPool_t,
-        stream: hipStream_t,
-    ) -> hipError_t {
-        unsafe { (self.hipMallocFromPoolAsync)(dev_ptr, size, mem_pool, stream) }
     }
     pub unsafe fn hipHostGetDevicePointer(
         &self,

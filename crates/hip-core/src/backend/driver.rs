@@ -15,7 +15,7 @@ use crate::{Limits, Platform, Result};
 pub(crate) const ALIGNMENT: usize = 256;
 
 /// A back end's stream. It is never destroyed, so a copy of it is always valid.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct RawStream(pub usize);
 
 /// A back end's event.

@@ -1,30 +1,33 @@
 use std::ffi::{CStr, c_int};
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use hip_ffi::runtime::*;
 
 use super::architecture;
-use crate::Result;
+use super::pool::Pool;
 use crate::backend::gpu::{self, duration, output, pointer, unless};
 use crate::backend::{Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
 use crate::image::Code;
 use crate::order::{Outcome, Ticket};
+use crate::{Result, unpoisoned};
 
 /// One AMD GPU.
 pub(super) struct Gpu {
     runtime: &'static Runtime,
     ordinal: c_int,
     processor: String,
-    /// Made on first use, if the device has pools.
-    pool: Option<OnceLock<Result<usize>>>,
+    pool: Mutex<Pool>,
+    /// A pool beyond this size is emptied before more is allocated, to leave room for other libraries.
+    pool_limit: usize,
 }
 
 impl Gpu {
     pub fn new(runtime: &'static Runtime, properties: &Properties) -> Self {
         let (ordinal, processor) = (properties.ordinal as c_int, properties.architecture.clone());
-        Self { runtime, ordinal, processor, pool: properties.pooled.then(OnceLock::new) }
+        let pool_limit = properties.limits.memory_bytes / 4;
+        Self { runtime, ordinal, processor, pool: Mutex::default(), pool_limit }
     }
 
     /// Makes this the calling thread's device. Other code in the process may change that at any time.
@@ -33,27 +36,8 @@ impl Gpu {
         unsafe { call!(self.runtime, hipSetDevice(self.ordinal)) }.map(|()| self.runtime)
     }
 
-    fn pool(&self) -> Result<Option<hipMemPool_t>> {
-        let pool = self.pool.as_ref().map(|pool| pool.get_or_init(|| self.create_pool()).clone());
-        Ok(pool.transpose()?.map(pointer))
-    }
-
-    /// A pool of our own, so that it can keep its memory without changing the default pool for others.
-    fn create_pool(&self) -> Result<usize> {
-        let hip = self.enter()?;
-        let properties = hipMemPoolProps {
-            allocType: hipMemAllocationTypePinned,
-            location: hipMemLocation { type_: hipMemLocationTypeDevice, id: self.ordinal },
-            ..Default::default()
-        };
-        let mut keep = u64::MAX;
-        // SAFETY: the first call writes a handle, and this attribute is a `u64`.
-        unsafe {
-            let pool = output(|pool| call!(hip, hipMemPoolCreate(pool, &properties)))?;
-            let threshold = hipMemPoolAttrReleaseThreshold;
-            call!(hip, hipMemPoolSetAttribute(pool, threshold, (&raw mut keep).cast()))?;
-            Ok(pool.expose_provenance())
-        }
+    fn pool(&self) -> MutexGuard<'_, Pool> {
+        unpoisoned(self.pool.lock())
     }
 }
 
@@ -117,32 +101,32 @@ impl Driver for Gpu {
     }
 
     unsafe fn allocate(&self, stream: RawStream, bytes: usize) -> Result<Option<usize>> {
-        let (hip, pool, stream) = (self.enter()?, self.pool()?, pointer(stream.0));
-        // SAFETY: the handles are live, and either call writes an address.
-        let start = unsafe {
-            output(|start| match pool {
-                Some(pool) => call!(hip, hipMallocFromPoolAsync(start, bytes, pool, stream)),
-                None => call!(hip, hipMalloc(start, bytes)),
-            })
-        };
+        let size = Pool::block_size(bytes);
+        if let Some(address) = self.pool().take(stream, size) {
+            return Ok(Some(address));
+        }
+        if self.pool().bytes() > self.pool_limit {
+            self.trim()?;
+        }
+        let hip = self.enter()?;
+        // SAFETY: the call writes an address.
+        let start = unsafe { output(|start| call!(hip, hipMalloc(start, size))) };
         Ok(unless(hipErrorOutOfMemory, start)?.map(|start| start.expose_provenance()))
     }
 
-    unsafe fn free(&self, stream: RawStream, address: usize, _: usize) -> Result<()> {
-        let hip = self.enter()?;
-        // SAFETY: the memory came from the matching call in `allocate`.
-        unsafe {
-            match self.pool {
-                Some(_) => call!(hip, hipFreeAsync(pointer(address), pointer(stream.0))),
-                None => call!(hip, hipFree(pointer(address))),
-            }
-        }
+    unsafe fn free(&self, stream: RawStream, address: usize, bytes: usize) -> Result<()> {
+        self.pool().put(stream, Pool::block_size(bytes), address);
+        Ok(())
     }
 
     fn trim(&self) -> Result<()> {
         let hip = self.enter()?;
-        // SAFETY: the pool is never destroyed.
-        self.pool()?.map_or(Ok(()), |pool| unsafe { call!(hip, hipMemPoolTrimTo(pool, 0)) })
+        let pool = std::mem::take(&mut *self.pool());
+        // SAFETY: each block came from `hipMalloc`, and only earlier work on its stream can use it.
+        pool.into_blocks().try_for_each(|(stream, address)| unsafe {
+            call!(hip, hipStreamSynchronize(pointer(stream.0)))?;
+            call!(hip, hipFree(pointer(address)))
+        })
     }
 
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {

@@ -9,6 +9,7 @@ macro_rules! call {
 
 mod architecture;
 mod gpu;
+mod pool;
 
 use std::ffi::c_int;
 use std::fs;
@@ -76,7 +77,7 @@ fn device(runtime: &'static Runtime, ordinal: c_int) -> Result<Device> {
             shared_bytes: facts.sharedMemPerBlock,
             memory_bytes: facts.totalGlobalMem,
         },
-        pooled: facts.memoryPoolsSupported != 0,
+        pooled: true,
     };
     Ok(Device::new(Box::new(Gpu::new(runtime, &properties)), properties))
 }
