@@ -26,7 +26,7 @@ pub fn erfc<F: Float>(x: F) -> F {
 /// `e^(a²) erfc(a)`. Two quotients share one reciprocal, and each is corrected by its remainder.
 fn scaled_erfc<F: Float>(a: F) -> Wide<F> {
     let pivot = F::of(4.0);
-    let reciprocal = F::ONE / (a + pivot);
+    let reciprocal = (a + pivot).reciprocal();
 
     // q = (a - pivot) / (a + pivot) maps the half line to [-1, 1).
     let q = reciprocal.mul_add(-F::TWO * pivot, F::ONE);

@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use super::hardware;
+
 /// `f32` or `f64`.
 ///
 /// Exponents are handled in the high 32 bits alone, since GPUs have no 64-bit integer unit.
@@ -27,6 +29,8 @@ pub trait Float:
     const ONE: Self;
     const TWO: Self;
     const MIN_POSITIVE: Self;
+    /// Large enough that its reciprocal vanishes beside one, and far from overflow.
+    const MODERATE: Self;
     const INFINITY: Self;
     const NAN: Self;
 
@@ -41,6 +45,8 @@ pub trait Float:
     fn with_high_word(self, word: i32) -> Self;
 
     fn mul_add(self, factor: Self, addend: Self) -> Self;
+    /// `1 / self`, for `1 / MODERATE <= self <= MODERATE`.
+    fn reciprocal(self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
     fn copysign(self, sign: Self) -> Self;
@@ -113,6 +119,11 @@ pub trait Float:
         self.high_word() < 0
     }
 
+    /// Whether `self` is +0 or a finite positive number, in one comparison.
+    fn is_finite_and_unsigned(self) -> bool {
+        (self.high_word() as u32) < Self::INFINITY.high_word() as u32
+    }
+
     /// Whether `self²` vanishes beside one.
     fn is_tiny(self) -> bool {
         self.abs() < Self::power_of_two(const { -Self::PRECISION / 2 - 1 })
@@ -134,7 +145,7 @@ macro_rules! forward {
 }
 
 macro_rules! implement {
-    ($float:ident, $bits:ident, $pick:expr) => {
+    ($float:ident, $bits:ident, $pick:expr, $reciprocal:path) => {
         impl Float for $float {
             const PRECISION: i32 = $float::MANTISSA_DIGITS as i32;
             const BIAS: i32 = $float::MAX_EXP - 1;
@@ -143,6 +154,7 @@ macro_rules! implement {
             const ONE: Self = 1.0;
             const TWO: Self = 2.0;
             const MIN_POSITIVE: Self = $float::MIN_POSITIVE;
+            const MODERATE: Self = 1e30;
             const INFINITY: Self = $float::INFINITY;
             const NAN: Self = $float::NAN;
 
@@ -183,6 +195,11 @@ macro_rules! implement {
                 Self::from_bits((word as $bits) << LOW_BITS | low)
             }
 
+            #[inline]
+            fn reciprocal(self) -> Self {
+                $reciprocal(self)
+            }
+
             forward! {
                 mul_add(factor, addend) -> Self;
                 sqrt() -> Self;
@@ -197,5 +214,5 @@ macro_rules! implement {
     };
 }
 
-implement!(f32, u32, |single, _| single);
-implement!(f64, u64, |_, double| double);
+implement!(f32, u32, |single, _| single, hardware::rounded_reciprocal);
+implement!(f64, u64, |_, double| double, f64::recip);

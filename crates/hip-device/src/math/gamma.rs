@@ -3,7 +3,7 @@
 use super::coefficients::{LN_GAMMA, STIRLING};
 use super::exp::exp_wide;
 use super::float::Float;
-use super::log::{log, log_extended, log_wide};
+use super::log::{log_extended, log_wide};
 use super::wide::Wide;
 
 const ONE_MINUS_EULER: Wide<f64> = Wide { hi: 0.42278433509846713, lo: 4.942915152430645e-18 };
@@ -14,7 +14,7 @@ pub fn lgamma<F: Float>(x: F) -> F {
         F::INFINITY
     } else if x > F::power_of_two(const { F::BIAS - 16 }) {
         // Wide arithmetic would make a NaN of an overflow.
-        x * (log(x) - F::ONE)
+        x * (log_extended(x) - F::ONE.into()).hi
     } else {
         ln_gamma(x).hi
     }

@@ -2,6 +2,18 @@
 
 pub use platform::{cos, exp2, log2, reciprocal, rsqrt, sin};
 
+/// `1 / x`, correctly rounded if both are far from overflow.
+#[inline]
+pub fn rounded_reciprocal(x: f32) -> f32 {
+    if cfg!(all(hip_device, target_arch = "nvptx64")) {
+        // A division compiles to this step of Newton's method, behind a range check of twice the cost.
+        let seed = reciprocal(x);
+        seed.mul_add(-x.mul_add(seed, -1.0), seed)
+    } else {
+        1.0 / x
+    }
+}
+
 #[cfg(all(hip_device, target_arch = "nvptx64"))]
 mod platform {
     unsafe extern "unadjusted" {

@@ -9,20 +9,20 @@ use super::wide::{LN_2, Wide};
 pub fn sinh<F: Float>(x: F) -> F {
     let a = x.abs();
     let half = half_exp(a);
-    let large = (F::ONE / half).mul_add(F::of(-0.25), half);
+    let large = half.at_most(F::MODERATE).reciprocal().mul_add(F::of(-0.25), half);
     (if a < F::ONE { SINH.odd_series(a) } else { large }).copysign(x)
 }
 
 pub fn cosh<F: Float>(x: F) -> F {
     let half = half_exp(x.abs());
-    (F::ONE / half).mul_add(F::of(0.25), half)
+    half.at_most(F::MODERATE).reciprocal().mul_add(F::of(0.25), half)
 }
 
 pub fn tanh<F: Float>(x: F) -> F {
     // Beyond the limit the result rounds to one.
     let (significand, n) = exp_parts(F::TWO * x.abs().at_most(F::of(20.0)));
     let denominator = significand.mul_add(F::power_of_two(n), F::ONE);
-    let large = (F::ONE / denominator).mul_add(-F::TWO, F::ONE).copysign(x);
+    let large = denominator.reciprocal().mul_add(-F::TWO, F::ONE).copysign(x);
     if x.abs() < F::of(0.625) { TANH.odd_series(x) } else { large }
 }
 

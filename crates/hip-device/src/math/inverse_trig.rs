@@ -21,7 +21,8 @@ pub fn acos<F: Float>(x: F) -> F {
 
 pub fn atan<F: Float>(x: F) -> F {
     let a = x.abs();
-    let (right_angles, t) = if a > F::ONE { (F::ONE, -(F::ONE / a)) } else { (F::ZERO, a) };
+    let (right_angles, t) =
+        if a > F::ONE { (F::ONE, -a.at_most(F::MODERATE).reciprocal()) } else { (F::ZERO, a) };
     arctangent(right_angles, t).copysign(x)
 }
 
@@ -50,5 +51,5 @@ fn arctangent<F: Float>(right_angles: F, t: F) -> F {
 /// `right_angles · π/2 + t + t · excess`.
 fn angle<F: Float>(right_angles: F, t: F, excess: F) -> F {
     let half_pi = Wide::<F>::of(HALF_PI);
-    right_angles.mul_add(half_pi.hi, t) + t.mul_add(excess, right_angles * half_pi.lo)
+    right_angles.mul_add(half_pi.hi, t + t.mul_add(excess, right_angles * half_pi.lo))
 }

@@ -1,6 +1,7 @@
 //! Logarithms: `ln x = n ln 2 + ln(1 + f)`, with `1 + f` near one.
 
 use std::f64::consts::FRAC_1_SQRT_2;
+use std::hint::select_unpredictable;
 
 use super::coefficients::{ATANH, ATANH_TAIL, LOG};
 use super::float::Float;
@@ -17,13 +18,16 @@ pub fn log<F: Float>(x: F) -> F {
 
 pub fn log2<F: Float>(x: F) -> F {
     let (f, n) = reduce(x);
-    or_special(x, n + rebased(f, Wide::of(LOG2_E), -F::ZERO))
+    let (head, tail) = rebased(f, Wide::of(LOG2_E));
+    or_special(x, (n + head) + tail)
 }
 
 pub fn log10<F: Float>(x: F) -> F {
     let (f, n) = reduce(x);
-    let of_two = Wide::<F>::of(LOG10_2);
-    or_special(x, n.mul_add(of_two.hi, rebased(f, Wide::of(LOG10_E), n * of_two.lo)))
+    let (head, tail) = rebased(f, Wide::of(LOG10_E));
+    // A wide sum makes the logarithm of a power of ten exact.
+    let sum = (Wide::of(LOG10_2) * n).add_smaller(head.into());
+    or_special(x, sum.hi + (sum.lo + tail))
 }
 
 pub fn log1p<F: Float>(x: F) -> F {
@@ -40,7 +44,7 @@ pub fn log_extended<F: Float>(x: F) -> Wide<F> {
     // ln(1 + f) = 2 atanh(s), with s = f / (2 + f).
     let (m, n) = x.split(F::of(FRAC_1_SQRT_2));
     let f = m - F::ONE;
-    let reciprocal = F::ONE / (m + F::ONE);
+    let reciprocal = (m + F::ONE).reciprocal();
     let s = f * reciprocal;
     let s_error = s.mul_add(-f, s.mul_add(-F::TWO, f)) * reciprocal;
 
@@ -63,8 +67,8 @@ pub fn log_wide<F: Float>(x: Wide<F>) -> Wide<F> {
 pub fn or_special<F: Float>(x: F, result: F) -> F {
     // Infinite for a positive x, and NaN for a negative one.
     let not_finite = x.mul_add(F::INFINITY, F::INFINITY);
-    let result = if x > F::ZERO && x < F::INFINITY { result } else { not_finite };
-    if x == F::ZERO { -F::INFINITY } else { result }
+    let result = select_unpredictable(x.is_finite_and_unsigned(), result, not_finite);
+    select_unpredictable(x == F::ZERO, -F::INFINITY, result)
 }
 
 /// Gives `(f, n)`.
@@ -74,13 +78,20 @@ fn reduce<F: Float>(x: F) -> (F, F) {
 }
 
 fn natural<F: Float>(f: F, n: F) -> F {
-    // The inner sum is exact wherever it cancels.
-    f.mul_add(excess(f), n.mul_add(F::of(LN_2.hi), f))
+    let ln_2 = Wide::<F>::of(LN_2);
+    let head = n.mul_add(ln_2.hi, f);
+    if F::IS_SINGLE {
+        // ln 2 happens to be so near an f32 that its low part does not count.
+        f.mul_add(excess(f), head)
+    } else {
+        head + f.mul_add(excess(f), n * ln_2.lo)
+    }
 }
 
-/// `factor · ln(1 + f) + small`.
-fn rebased<F: Float>(f: F, factor: Wide<F>, small: F) -> F {
-    f.mul_add(factor.hi, f.mul_add(excess(f).mul_add(factor.hi, factor.lo), small))
+/// `factor · ln(1 + f)` as a head and a tail, so that adding the exponent's share loses nothing.
+fn rebased<F: Float>(f: F, factor: Wide<F>) -> (F, F) {
+    let head = Wide::product(f, factor.hi);
+    (head.hi, f.mul_add(excess(f).mul_add(factor.hi, factor.lo), head.lo))
 }
 
 /// `ln(1 + f) / f - 1`.
@@ -89,7 +100,7 @@ fn excess<F: Float>(f: F) -> F {
         return f * LOG.at(f);
     }
     // For an f64, a division is cheaper than the 14 terms that the series of 2 atanh(s) saves.
-    let reciprocal = F::ONE / f.mul_add(F::HALF, F::ONE);
+    let reciprocal = f.mul_add(F::HALF, F::ONE).reciprocal();
     let s = F::HALF * f * reciprocal;
     (s * s * reciprocal).mul_add(ATANH.at(s * s), -s)
 }

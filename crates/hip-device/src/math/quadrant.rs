@@ -1,6 +1,7 @@
 //! Reduces an angle to `quadrant · π/2 + r`, with `|r|` at most about `π/4`.
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
+use std::hint::cold_path;
 
 use super::float::Float;
 use super::wide::{HALF_PI, Wide};
@@ -14,12 +15,12 @@ const HALF_PI_PARTS: [(f64, f64); 3] = [
 ];
 
 /// The bits of `2/π`, starting with 32 zeros before the point.
-static TWO_OVER_PI: [u32; 39] = [
+static TWO_OVER_PI: [u32; 38] = [
     0x00000000, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab,
     0xdebbc561, 0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e, 0xe88235f5,
     0x2ebb4484, 0xe99c7026, 0xb45f7e41, 0x3991d639, 0x835339f4, 0x9c845f8b, 0xbdf9283b, 0x1ff897ff,
     0xde05980f, 0xef2f118b, 0x5a0a6d1f, 0x6d367ecf, 0x27cb09b7, 0x4f463f66, 0x9e5fea2d, 0x7527bac7,
-    0xebe5f17b, 0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08, 0x56033046, 0xfc7b6bab,
+    0xebe5f17b, 0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08, 0x56033046,
 ];
 
 /// `π/2 · 2^62`.
@@ -28,6 +29,7 @@ const HALF_PI_FIXED: i64 = 0x6487ed5110b4611a;
 /// Gives `(r, quadrant)`. Only the two lowest bits of the quadrant count.
 pub fn reduce<F: Float>(x: F) -> (F, i32) {
     if x.abs() > F::pick(131072.0, 1073741824.0) {
+        cold_path();
         let (r, quadrant) = if F::IS_SINGLE { huge_single(x) } else { huge_double(x) };
         // The product makes a NaN of an infinite angle.
         let r = x.mul_add(F::ZERO, r);
@@ -80,10 +82,11 @@ fn significand_and_window<F: Float>(x: F) -> (u64, u32) {
 
 /// The 32 bits of the table that begin `word` words after bit `start`.
 #[inline]
-fn window(start: u32, word: u32) -> u64 {
-    let at = |index: u32| u64::from(TWO_OVER_PI[(index as usize).min(TWO_OVER_PI.len() - 1)]);
-    let index = (start / 32).wrapping_add(word);
-    (at(index) << 32 | at(index.wrapping_add(1))) << (start % 32) >> 32
+fn window(start: u32, word: usize) -> u64 {
+    // The limit is never passed. It shows the compiler that the seven words of a window are in bounds.
+    let index = (start as usize / 32).min(TWO_OVER_PI.len() - 7).wrapping_add(word);
+    let pair = u64::from(TWO_OVER_PI[index]) << 32 | u64::from(TWO_OVER_PI[index.wrapping_add(1)]);
+    pair << (start % 32) >> 32
 }
 
 /// Rounds a number that has two bits before the point.
