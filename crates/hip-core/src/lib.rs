@@ -4,7 +4,7 @@
 //! and a thin `backend` for each platform translates calls.
 
 // The device pass only type-checks this crate, and leaves the back ends out.
-#![cfg_attr(hip_device, allow(dead_code))]
+#![cfg_attr(hip_device, allow(dead_code, unused_imports))]
 
 mod allocation;
 mod backend;
