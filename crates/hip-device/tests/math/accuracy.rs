@@ -90,47 +90,57 @@ fn base_and_exponent(sampler: &mut Sampler) -> Arguments {
 
 impl Case {
     fn error(&self, format: Format, arguments: Arguments) -> f64 {
-        let (actual, exact) = match format {
-            Format::Single => {
-                let exact = (self.double)(arguments).clamp(f64::MIN, f64::MAX);
-                ((self.single)(arguments), exact.into())
-            }
-            Format::Double => ((self.double)(arguments), (self.reference)(arguments)),
-        };
-        if !actual.is_finite() {
-            return if actual == format.round(exact.to_f64()) { 0.0 } else { f64::INFINITY };
+        let double = (self.double)(arguments);
+        if format == Format::Single {
+            let single = (self.single)(arguments);
+            let magnitude = double.abs().max(self.floor).max(f32::MIN_POSITIVE.into());
+            let ulp = f64::from_bits(magnitude.to_bits() >> 52 << 52) * f64::from(f32::EPSILON);
+            let both_overflow = single.is_infinite() && single == format.round(double);
+            return if both_overflow { 0.0 } else { ((single - double) / ulp).abs() };
         }
-        let (precision, least_exponent) = format.pick((24, -126), (53, -1022));
-        let exponent =
-            exact.exponent().max(least_exponent).max(Precise::from(self.floor).exponent());
-        (exact - actual).scale(precision - 1 - exponent).to_f64().abs()
+        let exact = (self.reference)(arguments);
+        if !double.is_finite() {
+            return if double == exact.to_f64() { 0.0 } else { f64::INFINITY };
+        }
+        let least = Precise::from(self.floor.max(f64::MIN_POSITIVE));
+        (exact - double).scale(52 - exact.exponent().max(least.exponent())).to_f64().abs()
     }
 
-    /// The largest error over `samples` arguments, which must be within the bound.
-    fn measure(&self, format: Format, samples: usize) -> f64 {
-        let mut sampler = Sampler::new(format);
-        let (error, arguments) = std::iter::repeat_with(|| (self.arguments)(&mut sampler))
+    /// The largest error over the arguments in the domain, which must be within the bound.
+    fn measure(&self, format: Format, arguments: impl Iterator<Item = Arguments>) -> f64 {
+        let (error, arguments) = arguments
             .filter(|&[x, y]| x.is_finite() && y.is_finite() && x != 0.0 && (self.domain)(x))
-            .take(samples)
             .map(|arguments| (self.error(format, arguments), arguments))
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .unwrap();
         assert!(error <= self.bound, "{format:?} {}: {error} ulp at {arguments:?}", self.name);
         error
     }
+
+    fn sample(&self, format: Format, count: usize) -> f64 {
+        let mut sampler = Sampler::new(format);
+        self.measure(format, (0..count).map(|_| (self.arguments)(&mut sampler)))
+    }
+
+    /// Tries every `f32` with a magnitude from 1/8 to 16, where the methods meet and errors peak.
+    fn sweep(&self) -> f64 {
+        let magnitudes =
+            (0.125f32.to_bits()..16f32.to_bits()).map(|bits| f64::from(f32::from_bits(bits)));
+        self.measure(Format::Single, magnitudes.flat_map(|x| [[x, 3.0], [-x, 3.0]]))
+    }
 }
 
 #[test]
 fn f32_is_within_bounds() {
     for case in cases() {
-        case.measure(Format::Single, 20_000);
+        case.sample(Format::Single, 100_000);
     }
 }
 
 #[test]
 fn f64_is_within_bounds() {
     for case in cases() {
-        case.measure(Format::Double, 2_000);
+        case.sample(Format::Double, 10_000);
     }
 }
 
@@ -155,8 +165,8 @@ fn angles_nearest_to_a_multiple_of_half_pi_keep_their_precision() {
 fn table() {
     println!("| function | bound | `f32` | `f64` |\n|---|---|---|---|");
     for case in cases() {
-        let single = case.measure(Format::Single, 10_000_000);
-        let double = case.measure(Format::Double, 1_000_000);
+        let single = case.sample(Format::Single, 10_000_000).max(case.sweep());
+        let double = case.sample(Format::Double, 1_000_000);
         println!("| {} | {} | {single:.2} | {double:.2} |", case.name, case.bound);
     }
 }
