@@ -60,4 +60,8 @@ pub mod __private {
     pub use hip_device::abi;
     pub use hip_macros::site;
     pub use inventory::submit;
+
+    pub fn images() -> impl Iterator<Item = &'static image::Image> {
+        inventory::iter::<image::Image>.into_iter()
+    }
 }

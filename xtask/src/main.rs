@@ -1,13 +1,37 @@
 //! This repository's chores: `cargo xtask TASK`.
 
 mod bindgen;
+mod bundle;
+mod source;
+mod tables;
 
 use std::path::Path;
 
+use xshell::{Shell, cmd};
+
+const USAGE: &str = "usage: cargo xtask TASK
+  demo                 set up, and run examples/saxpy.rs on the best device
+  test                 set up, and run every test
+  bundle               write target/bundle, to test and time on a machine without Rust
+  tables               rewrite the tables of docs/benchmarks.md from benches/results
+  bindgen INCLUDE_DIR  regenerate hip-ffi from ROCm's headers";
+
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    match arguments.as_slice() {
-        [task, include_dir] if task == "bindgen" => bindgen::run(Path::new(include_dir)),
-        _ => anyhow::bail!("usage: cargo xtask bindgen INCLUDE_DIR"),
+    let sh = Shell::new()?;
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["demo"] => {
+            source::install(&sh)?;
+            Ok(cmd!(sh, "cargo run --release --example saxpy").run()?)
+        }
+        ["test"] => {
+            source::install(&sh)?;
+            Ok(cmd!(sh, "cargo test --workspace").run()?)
+        }
+        ["bundle"] => source::install(&sh).and_then(|()| bundle::write(&sh)),
+        ["tables"] => tables::rewrite(&sh),
+        ["bindgen", include_dir] => bindgen::run(Path::new(include_dir)),
+        _ => anyhow::bail!(USAGE),
     }
 }

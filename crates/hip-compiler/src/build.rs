@@ -140,8 +140,9 @@ fn checked_instances(host: &HostPass) -> Result<Vec<Instance>, Failure> {
         Instance::new(found, &host.sources)
             .ok_or_else(|| anyhow!("cannot read the kernel `{}`", found.key))
     });
+    let mut keys = BTreeSet::new();
     diagnostic::all(instances.collect::<anyhow::Result<Vec<_>>>()?.into_iter().map(|instance| {
-        if found.iter().filter(|found| found.key == instance.key).count() > 1 {
+        if !keys.insert(instance.key.clone()) {
             return Err(instance.ambiguous());
         }
         check::no_host_pointers(&instance).map(|()| instance)

@@ -142,7 +142,7 @@ impl Instance {
 
     pub fn ambiguous(&self) -> Diagnostic {
         self.error_at_call(format!("two instances of kernel `{}` cannot be told apart", self.name))
-            .note(format!("both are named `{}`", without_modules(&self.key)))
+            .note(format!("both have the type name `{}`", self.key))
             .help("rename one of two types that have the same path, or wrap each closure in its own `hip::func!`")
     }
 }

@@ -41,7 +41,8 @@ impl<'a> Buffers<'a> {
 ///
 /// # Safety
 /// Each thread of `kernel` must take exactly the views that `buffers` returned, in order, and running it
-/// must be sound under any shape. Whatever else it borrows must outlive its run.
+/// must be sound under any shape. `kernel` must be `Copy + Send + Sync`, and whatever else it borrows must
+/// outlive its run.
 pub unsafe fn launch<'a, K: Kernel>(
     name: &'static str,
     buffers: Buffers<'a>,

@@ -46,6 +46,11 @@ impl Stream {
         }
     }
 
+    /// The vendor's handle: a `hipStream_t` or a `CUstream`. It is valid while this stream lives.
+    pub fn as_raw(&self) -> *mut std::ffi::c_void {
+        std::ptr::with_exposed_provenance_mut(self.raw.0)
+    }
+
     pub(crate) fn new(device: Device) -> Result<Self> {
         let (lane, raw) = device.acquire_lane()?;
         Ok(Self { device, lane, raw })

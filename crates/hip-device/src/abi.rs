@@ -159,11 +159,13 @@ impl Pointers {
     /// # Safety
     /// `raw` must be the launch's next buffer, and the host must have lent it for `'s`.
     unsafe fn unbounded_view<'s, V: View<'s>>(&self, raw: RawView<V::Element, V::Access>) -> V {
-        // SAFETY: the runtime passes one address for each view, and no allocation is this large.
+        // SAFETY: the runtime passes one address for each view, never null, and no allocation is this large.
         unsafe {
             let next = self.0.replace(self.0.get().add(1));
+            let start = next.read();
+            std::hint::assert_unchecked(!start.is_null());
             std::hint::assert_unchecked(size_of::<V::Element>() == 0 || raw.len < 1 << 48);
-            V::from_raw(next.read().cast(), raw.len)
+            V::from_raw(start.cast(), raw.len)
         }
     }
 }
@@ -243,8 +245,12 @@ where
     }
 }
 
+/// Passes an argument by value. Only this asks for the bound, so that a wrong type is one error.
+pub fn value<T: Value>(argument: T) -> T {
+    argument
+}
+
 /// One instance of a kernel, with its arguments. `body` takes no space.
-#[derive(Clone, Copy)]
 pub struct Call<S, Args, Body> {
     args: Args,
     body: Body,
@@ -258,15 +264,11 @@ impl<S, Args, Body: Fn(&Args, &Pointers)> Call<S, Args, Body> {
 }
 
 /// What a thread runs.
-pub trait Kernel: Copy + Send + Sync {
+pub trait Kernel {
     fn run(&self, pointers: &Pointers);
 }
 
-impl<S: Value, Args, Body> Kernel for Call<S, Args, Body>
-where
-    Args: Copy + Send + Sync,
-    Body: Fn(&Args, &Pointers) + Copy + Send + Sync,
-{
+impl<S, Args, Body: Fn(&Args, &Pointers)> Kernel for Call<S, Args, Body> {
     #[inline(always)]
     fn run(&self, pointers: &Pointers) {
         (self.body)(&self.args, pointers);

@@ -1,6 +1,6 @@
 //! How each kind of kernel parameter gets from the host to a thread.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
@@ -32,12 +32,14 @@ impl Parameter {
         [buffers, pointers]: [&Ident; 2],
     ) -> syn::Result<Self> {
         let private = quote!(::hip::__private);
-        let is_value = |ty: &Type| Some(quote_spanned!(ty.span()=> #ty: ::hip::Value));
+        let is_value = |ty: &Type| {
+            is_generic(quote!(#ty), generics).then(|| quote_spanned!(ty.span()=> #ty: ::hip::Value))
+        };
         let view = |host_type, element, method: TokenStream| Self {
             host_type,
             generic: None,
             bound: is_value(element),
-            send: quote!(#buffers.#method(#name)),
+            send: quote_spanned!(ty.span()=> #buffers.#method(#name)),
             receive: quote!(#pointers.view(#name)),
         };
         let closure = |closure: TokenStream, generic| Self {
@@ -98,11 +100,19 @@ impl Parameter {
                 host_type: quote!(#ty),
                 generic: None,
                 bound: is_value(ty),
-                send: quote!(#name),
+                send: quote!(#private::abi::value::<#ty>(#name)),
                 receive: quote!(#name),
             },
         })
     }
+}
+
+fn is_generic(tokens: TokenStream, generics: &Generics) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => generics.type_params().any(|parameter| parameter.ident == name),
+        TokenTree::Group(group) => is_generic(group.stream(), generics),
+        _ => false,
+    })
 }
 
 fn is_fn(bound: &TypeParamBound) -> bool {

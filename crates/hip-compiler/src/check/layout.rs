@@ -45,6 +45,15 @@ impl Layout {
         let (kind, parts) = match (node.tag(), view(node), node.children(tag::VARIANT_PART).pop()) {
             (tag::POINTER, ..) => (Kind::Pointer, Vec::new()),
             (tag::ARRAY, ..) => (Kind::Array, node.inner().map(element).into_iter().collect()),
+            (tag::ENUMERATION, ..) => {
+                let variant = |variant: Node| {
+                    Some(Part { name: variant.enumerator(), ..element(node.inner()?) })
+                };
+                (
+                    Kind::Enum,
+                    node.children(tag::ENUMERATOR).into_iter().filter_map(variant).collect(),
+                )
+            }
             (_, Some((access, of)), _) => (Kind::View(access), vec![element(of)]),
             (_, _, Some(variants)) => {
                 let members = variants.inner().into_iter().chain(variants.children(tag::MEMBER));

@@ -12,6 +12,8 @@ use super::{Value, text};
 /// DWARF's tags.
 pub mod tag {
     pub const ARRAY: u16 = 0x01;
+    pub const ENUMERATION: u16 = 0x04;
+    pub const ENUMERATOR: u16 = 0x28;
     pub const MEMBER: u16 = 0x0d;
     pub const POINTER: u16 = 0x0f;
     pub const STRUCTURE: u16 = 0x13;
@@ -134,6 +136,14 @@ impl Node {
     pub fn discriminant(self) -> Option<Value> {
         // The size and the offset come first.
         self.operands().into_iter().flatten().filter(|operand| operand.is_constant()).nth(2)
+    }
+
+    /// The name and value of a variant of an enum without fields. Only its text gives the value.
+    pub fn enumerator(self) -> String {
+        let text = Value(llvm!(core::LLVMMetadataAsValue(self.context, self.raw))).to_string();
+        let fields: Vec<_> =
+            text.split([':', ',', ')']).map(|field| field.trim_matches([' ', '"'])).collect();
+        format!("{} = {}", fields[1], fields[3])
     }
 
     pub fn name(self) -> String {

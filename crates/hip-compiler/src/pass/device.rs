@@ -12,7 +12,7 @@ use crate::cargo::{Dependency, Graph, Invocation};
 use crate::diagnostic::Failure;
 use crate::sysroot::{self, Sysroot};
 use crate::toolchain::Toolchain;
-use crate::{hash_of, parallel};
+use crate::{files, hash_of, parallel};
 
 /// The options of the host's command line that say what the crate is.
 const KEPT: [&str; 7] = [
@@ -69,7 +69,10 @@ impl<'a> DevicePass<'a> {
             "--error-format=json",
         ];
         flags.extend(fixed.map(String::from));
-        let folder = cache.join(format!("{}-{:016x}", vendor.triple(), hash_of(&flags)));
+        // A new compiler may do better than what the last one recorded.
+        let compiler = files::modified(&std::env::current_exe()?);
+        let folder =
+            cache.join(format!("{}-{:016x}", vendor.triple(), hash_of((&flags, compiler))));
         Ok(Self { toolchain, sysroot, folder, invocation, vendor, flags })
     }
 
@@ -106,7 +109,9 @@ impl<'a> DevicePass<'a> {
         let mut rustc = self.toolchain.unlocked_rustc();
         rustc.args(&self.flags);
         // The host's folders are searched for procedural macros.
-        for folder in [self.folder.clone()].into_iter().chain(self.invocation.dependency_folders())
+        for folder in [self.folder.clone(), self.sysroot.root.clone()]
+            .into_iter()
+            .chain(self.invocation.dependency_folders())
         {
             rustc.arg(format!("-Ldependency={}", folder.display()));
         }

@@ -1,0 +1,88 @@
+//! Sizes, inputs and timing.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use anyhow::Result;
+use fastrand::Rng;
+use hip::{Buffer, Stream, Value};
+
+use crate::results::Row;
+
+const SAMPLES: usize = 15;
+/// Calls are batched until a sample lasts about this long.
+const SAMPLE_TIME: Duration = Duration::from_millis(2);
+
+pub struct Bench {
+    pub stream: Stream,
+    pub rows: Vec<Row>,
+    seed: u64,
+    only: Option<String>,
+}
+
+impl Bench {
+    pub fn new(stream: Stream, seed: u64, only: Option<String>) -> Self {
+        Self { stream, rows: Vec::new(), seed, only }
+    }
+
+    fn rng(&self, purpose: &str) -> Rng {
+        Rng::with_seed(
+            BuildHasherDefault::<DefaultHasher>::default().hash_one((self.seed, purpose)),
+        )
+    }
+
+    /// The two ends of a range, and two sizes that the seed picks log-uniformly from it.
+    pub fn sizes(&self, case: &str, range: RangeInclusive<usize>) -> Vec<usize> {
+        if self.only.as_ref().is_some_and(|only| !case.starts_with(only)) {
+            return Vec::new();
+        }
+        let (mut rng, (&low, &high)) = (self.rng(case), (range.start(), range.end()));
+        let mut pick = || (low as f64 * (high as f64 / low as f64).powf(rng.f64())) as usize;
+        let mut sizes = vec![low, pick(), pick(), high];
+        sizes.sort();
+        sizes
+    }
+
+    /// Uploads random values. Each `purpose` has its own.
+    pub fn random<T: Value>(
+        &self,
+        purpose: &str,
+        len: usize,
+        draw: impl Fn(&mut Rng) -> T,
+    ) -> Result<Buffer<T>> {
+        let mut rng = self.rng(purpose);
+        Ok(self.stream.upload(&(0..len).map(|_| draw(&mut rng)).collect::<Vec<_>>())?)
+    }
+
+    /// Times both sides in turns with the device's events, and keeps their medians.
+    pub fn time(
+        &mut self,
+        case: String,
+        mut ours: impl FnMut(&Stream) -> Result<()>,
+        peer_name: &str,
+        mut peer: impl FnMut(&Stream) -> Result<()>,
+    ) -> Result<()> {
+        let sample =
+            |work: &mut dyn FnMut(&Stream) -> Result<()>, calls: u32| -> Result<Duration> {
+                let start = self.stream.record()?;
+                (0..calls).try_for_each(|_| work(&self.stream))?;
+                let end = self.stream.record()?;
+                self.stream.synchronize()?;
+                Ok(end.elapsed_since(&start)? / calls)
+            };
+        let warm = sample(&mut ours, 3)?.min(sample(&mut peer, 3)?);
+        let calls = (SAMPLE_TIME.div_duration_f64(warm) as u32).clamp(1, 200);
+        let mut times = [Vec::new(), Vec::new()];
+        for _ in 0..SAMPLES {
+            times[0].push(sample(&mut ours, calls)?);
+            times[1].push(sample(&mut peer, calls)?);
+        }
+        let [ours_ms, peer_ms] =
+            times.map(|mut times| times.select_nth_unstable(SAMPLES / 2).1.as_secs_f64() * 1e3);
+        let row = Row { case, ours_ms, peer: peer_name.into(), peer_ms };
+        println!("{row}");
+        self.rows.push(row);
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! Times our code beside a peer's, on the best device: `cargo bench --bench suites -- [SUITE...]`.
+
+mod bench;
+mod cuda;
+mod kernels;
+mod results;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use bench::Bench;
+use clap::Parser;
+use hip::{Device, Platform};
+
+type Suite = fn(&mut Bench) -> Result<()>;
+
+/// Each suite, and the platform that its peer needs.
+const SUITES: [(&str, Platform, Suite); 1] = [("kernels", Platform::Nvidia, kernels::run)];
+
+#[derive(Parser)]
+struct Options {
+    /// The suites to run; all of them by default
+    suites: Vec<String>,
+    /// Picks half of the sizes
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Runs only the cases whose names start with this, and records nothing
+    #[arg(long)]
+    only: Option<String>,
+    /// The folder of the results files
+    #[arg(long, default_value = "benches/results")]
+    results: PathBuf,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let names = SUITES.map(|(name, ..)| name);
+    for suite in &options.suites {
+        ensure!(names.contains(&&**suite), "there is no suite `{suite}`: use {}", names.join(", "));
+    }
+    let device = Device::best()?;
+    for (name, platform, run) in SUITES {
+        if !options.suites.is_empty() && !options.suites.iter().any(|suite| suite == name) {
+            continue;
+        }
+        if device.platform() != platform {
+            println!("{name}: skipped, since its peer needs {platform} and this is {device}");
+            continue;
+        }
+        let mut bench = Bench::new(device.stream()?, options.seed, options.only.clone());
+        run(&mut bench)?;
+        results::summarise(name, &bench.rows);
+        if options.only.is_none() {
+            results::record(&options.results, &device, name, &bench.rows)?;
+        }
+    }
+    Ok(())
+}

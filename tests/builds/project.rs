@@ -1,0 +1,83 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A copy of a folder of `fixtures`, in which `Cargo.toml.in` becomes a manifest that names this checkout.
+pub struct Project {
+    pub root: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl Project {
+    pub fn new(fixture: &str) -> Self {
+        Self::with_hip(fixture, &format!("path = {CHECKOUT:?}"))
+    }
+
+    /// `source` says where `hip-gpu` comes from.
+    pub fn with_hip(fixture: &str, source: &str) -> Self {
+        let folder = tempfile::Builder::new().prefix("hip project ").tempdir().unwrap();
+        let root = folder.path().join(fixture);
+        copy(&Path::new(CHECKOUT).join("tests/builds/fixtures").join(fixture), &root, source);
+        fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
+        Self { root, _folder: folder }
+    }
+
+    /// Cargo, with a build folder that all projects share so that their dependencies are built once.
+    pub fn cargo(&self, args: &str) -> Command {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(args.split(' ')).current_dir(&self.root);
+        cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects"));
+        cargo
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .env("CARGO_INCREMENTAL", "0")
+            .env("CARGO_TERM_COLOR", "never");
+        cargo.env("HIP_TARGETS", "gfx942,sm_75").env("HIP_PLATFORM", "cpu").env_remove("HIP_DUMP");
+        cargo
+    }
+
+    pub fn edit(&self, file: &str, from: &str, to: &str) {
+        let text = fs::read_to_string(self.root.join(file)).unwrap();
+        assert!(text.contains(from), "{file} has no `{from}`");
+        fs::write(self.root.join(file), text.replace(from, to)).unwrap();
+    }
+}
+
+fn copy(from: &Path, to: &Path, source: &str) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (path, name) = (entry.path(), entry.file_name().into_string().unwrap());
+        if path.is_dir() {
+            copy(&path, &to.join(name), source);
+        } else {
+            let text = fs::read_to_string(path).unwrap().replace("HIP_SOURCE", source);
+            fs::write(to.join(name.trim_end_matches(".in")), text).unwrap();
+        }
+    }
+}
+
+fn text(Output { stdout, stderr, .. }: Output) -> String {
+    String::from_utf8([stderr, stdout].concat()).unwrap()
+}
+
+/// What a command that must succeed printed.
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", text(output));
+    text(output)
+}
+
+/// What a command that must fail printed.
+#[track_caller]
+pub fn fails(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(!output.status.success(), "{}", text(output));
+    text(output)
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, wanted: &str) {
+    assert!(text.contains(wanted), "`{wanted}` is not in:\n{text}");
+}
