@@ -46,6 +46,8 @@ fn arguments_travel_as_one_block_of_the_hosts_size() {
 #[test]
 fn memory_is_reached_through_its_address_space() {
     let [ptx, amd] = assembly("reverse");
+    // The function that reports a panic comes first, and is not held to this.
+    let ptx = ptx.split_once(".entry").unwrap().1;
     let accesses =
         ptx.split_whitespace().filter(|word| word.starts_with("ld.") || word.starts_with("st."));
     let mut spaces: Vec<_> = accesses.map(|word| word.split('.').nth(1).unwrap()).collect();
@@ -62,7 +64,7 @@ fn memory_is_reached_through_its_address_space() {
 #[test]
 fn math_becomes_arithmetic() {
     let [ptx, amd] = assembly("math");
-    assert!(ptx.matches("fma.rn.f64").count() > 20 && !ptx.contains("call"), "{ptx}");
+    assert!(ptx.matches("fma.rn.f64").count() > 20 && !ptx.contains(".extern"), "{ptx}");
     assert!(amd.matches("v_fma").count() > 20 && !amd.contains("s_swappc"), "{amd}");
 }
 

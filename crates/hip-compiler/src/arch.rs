@@ -20,6 +20,11 @@ impl Vendor {
         }
     }
 
+    /// LLVM's number for the address space of a thread's own variables.
+    pub fn stack_space(self) -> u32 {
+        if self == Self::Amd { 5 } else { 0 }
+    }
+
     /// What rustc is told to compile for. Lowering forgets it.
     pub fn stand_in(self) -> Arch {
         match self {

@@ -66,19 +66,32 @@ impl Build<'_> {
         });
         let modules = modules.into_iter().collect::<Result<Vec<_>, _>>()?;
 
-        let jobs: Vec<_> = (0..instances.len())
-            .flat_map(|index| targets.archs.iter().map(move |&arch| (index, arch)))
+        // A debug build saves the time of the narrow versions.
+        let widths = if invocation.debug_assertions() { &[false][..] } else { &[false, true] };
+        let versions: Vec<_> = targets
+            .archs
+            .iter()
+            .flat_map(|&arch| widths.iter().map(move |&narrow| (arch, narrow)))
             .collect();
-        let code = parallel::map(&jobs, |&(index, arch), _| {
+        let jobs: Vec<_> = (0..instances.len())
+            .flat_map(|index| versions.iter().map(move |&version| (index, version)))
+            .collect();
+        let code = parallel::map(&jobs, |&(index, (arch, narrow)), _| {
             let modules = &modules[vendors.partition_point(|&vendor| vendor < arch.vendor())];
-            Lowering { toolchain, sources: &host.sources, instance: &instances[index], arch }
-                .run(&modules[index])
+            Lowering {
+                toolchain,
+                sources: &host.sources,
+                instance: &instances[index],
+                arch,
+                narrow,
+            }
+            .run(&modules[index])
         });
         let mut code = diagnostic::all(code)?.into_iter();
         held::record(invocation, &self.cache(), instances.iter().map(name))?;
         Ok(instances
             .into_iter()
-            .map(|instance| (instance, code.by_ref().take(targets.archs.len()).collect()))
+            .map(|instance| (instance, code.by_ref().take(versions.len()).collect()))
             .collect())
     }
 

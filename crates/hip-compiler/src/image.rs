@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::instance::Instance;
-use crate::lower::{Code, HEADER_BYTES, PanicSite, REPORT_WORDS};
+use crate::lower::{Assumptions, Code, HEADER_BYTES, PanicSite, REPORT_WORDS};
 
 pub struct Image<'a> {
     pub name: &'a str,
@@ -37,10 +37,16 @@ impl Display for Image<'_> {
                 f,
                 "Compiled {{ key: {key:?}, identity: {identity}, entry: c{symbol:?}, max_threads: {max_threads}, code: &["
             )?;
-            for Code { arch, bytes, panics } in code {
+            for Code { arch, bytes, panics, narrow } in code {
+                let narrow =
+                    narrow.as_ref().map_or("None".into(), |Assumptions { sizes, dealt, flat }| {
+                        format!(
+                            "Some(Narrow {{ sizes: &{sizes:?}, dealt: &{dealt:?}, flat: {flat} }})"
+                        )
+                    });
                 writeln!(
                     f,
-                    "Code {{ arch: \"{arch}\", bytes: b\"{}\", panics: &[",
+                    "Code {{ arch: \"{arch}\", narrow: {narrow}, bytes: b\"{}\", panics: &[",
                     bytes.escape_ascii()
                 )?;
                 for PanicSite { file, line, column, message } in panics {

@@ -9,7 +9,16 @@ use crate::llvm::{Frame, Module, Value};
 use crate::search::{self, Search};
 
 const DESCRIBE: &str = "hip_device::abi::describe::<";
+const ABOUT: &str = "hip_device::abi::about";
+const KEY: &str = "hip_device::abi::Call<";
 const ENTRY: &str = "hip_device::abi::entry::<";
+
+/// What `describe` names, short of the kernel's body.
+fn around(describe: Value) -> Search {
+    Search::new([describe], |global| {
+        if global.path().starts_with(ENTRY) { Vec::new() } else { search::references(global) }
+    })
+}
 
 /// An instance as any pass sees it.
 pub struct Found {
@@ -28,12 +37,12 @@ impl Found {
     }
 
     fn new(describe: Value) -> Option<Self> {
-        let is_entry = |global: &Value| global.path().starts_with(ENTRY);
-        let search = Search::new([describe], |global| {
-            if is_entry(&global) { Vec::new() } else { search::references(global) }
-        });
-        let key = String::from_utf8(search.reached().find_map(Value::pointee_bytes)?).ok()?;
-        Some(Self { describe, entry: search.reached().find(is_entry)?, key })
+        let search = around(describe);
+        let key = search.reached().find_map(|global| {
+            global.pointee_bytes().filter(|text| text.starts_with(KEY.as_bytes()))
+        })?;
+        let entry = search.reached().find(|global| global.path().starts_with(ENTRY))?;
+        Some(Self { describe, entry, key: String::from_utf8(key).ok()? })
     }
 
     /// The layout of the kernel's arguments.
@@ -93,14 +102,9 @@ pub struct Instance {
 
 impl Instance {
     pub fn new(found: &Found, sources: &[PathBuf]) -> Option<Self> {
-        // In the host pass, generated code starts each kernel with a call that carries its options.
-        let body = Search::new([found.entry], |global| {
-            let edges = search::references(global);
-            let marker = edges.iter().find(|(_, to)| to.name() == "__hip_kernel");
-            marker.map(|&edge| vec![edge]).unwrap_or(edges)
-        });
+        let search = around(found.describe);
         let marker =
-            *body.path_to(body.reached().find(|global| global.name() == "__hip_kernel")?).last()?;
+            *search.path_to(search.reached().find(|global| global.path() == ABOUT)?).last()?;
         let number = |index| {
             marker.operand(index).as_int().filter(|&number| number != 0).map(|number| number as u32)
         };

@@ -1,8 +1,10 @@
 //! The GPU code that the macros embed in a binary. `hip-compiler` writes these tables as Rust source.
 
 use std::ffi::CStr;
+use std::mem::MaybeUninit;
 
-use hip_device::abi::REPORT_WORDS;
+use hip_device::Dim3;
+use hip_device::abi::{NARROW_BLOCKS, REPORT_WORDS};
 
 /// The kernel instances that one crate compiled.
 pub struct Image {
@@ -35,10 +37,43 @@ pub struct Compiled {
 pub struct Code {
     /// Such as `gfx90a`, `gfx11-generic`, `sm_75` or `sm_90a`.
     pub arch: &'static str,
+    /// `None` in the version that serves every launch.
+    pub narrow: Option<Narrow>,
     /// An AMD code object, or PTX that ends with a zero byte.
     pub bytes: &'static [u8],
     /// Indexed by [`Report::site`](hip_device::abi::Report::site).
     pub panics: &'static [PanicSite],
+}
+
+/// What the version of a kernel with 32-bit index arithmetic assumes.
+pub struct Narrow {
+    /// Offsets among the arguments at which a `usize` is below 2^31.
+    pub sizes: &'static [usize],
+    /// Those among them that hold no more than the number of threads.
+    pub dealt: &'static [usize],
+    /// Whether the launch has one dimension.
+    pub flat: bool,
+}
+
+impl Narrow {
+    /// # Safety
+    /// `arguments` must be those of this code's kernel.
+    pub(crate) unsafe fn holds(
+        &self,
+        arguments: &[MaybeUninit<u8>],
+        grid: Dim3,
+        block: Dim3,
+    ) -> bool {
+        // SAFETY: the compiler found a `usize` at this offset.
+        let size = |&offset: &usize| unsafe {
+            arguments.as_ptr().add(offset).cast::<usize>().read_unaligned()
+        };
+        let threads = grid.volume() * block.volume();
+        grid.x.max(grid.y).max(grid.z) < NARROW_BLOCKS
+            && (!self.flat || threads == grid.x * block.x)
+            && self.sizes.iter().map(size).all(|size| size < 1 << 31)
+            && self.dealt.iter().map(size).all(|len| len <= threads)
+    }
 }
 
 /// A place where GPU code can panic.

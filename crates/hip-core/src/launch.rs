@@ -1,14 +1,15 @@
 use std::mem::MaybeUninit;
 use std::{fmt, ptr};
 
+use hip_device::Dim3;
 use hip_device::abi::Instance;
 use smallvec::SmallVec;
 
 use crate::allocation::Allocation;
-use crate::backend::Dispatch;
+use crate::backend::{Dispatch, Function};
 use crate::build::Buffers;
 use crate::order::INLINE_BUFFERS;
-use crate::{Result, Shape, Stream};
+use crate::{Error, Result, Shape, Stream};
 
 /// A call to a kernel that has not started. It borrows the buffers among the arguments.
 #[must_use = "a kernel does not run until `.launch(&stream, shape)` is called"]
@@ -34,12 +35,25 @@ impl Launch<'_> {
     fn submit(&self, stream: &Stream, shape: Shape) -> Result<()> {
         let Self { name, describe, arguments, buffers } = self;
         let (device, instance) = (stream.device(), describe());
-        let function = device.functions().get(device, name, instance.key)?;
         let uses = Allocation::resolve(device, &buffers.spans)?;
-        let Some((grid, block)) = shape.resolve(name, function.max_threads, device.limits())?
-        else {
-            return Ok(());
+        let prepare = |narrow| {
+            let function = device.functions().get(device, name, instance.key, narrow)?;
+            Ok::<_, Error>(
+                shape
+                    .resolve(name, function.max_threads, device.limits())?
+                    .map(|shape| (function, shape)),
+            )
         };
+        let fits = |(function, (grid, block)): &(Function, (Dim3, Dim3))| {
+            let narrow = function.module.and_then(|module| module.code.narrow.as_ref());
+            // SAFETY: the code was found by this instance's key.
+            narrow.is_none_or(|narrow| unsafe { narrow.holds(arguments, *grid, *block) })
+        };
+        let prepared = match prepare(true)? {
+            Some(narrow) if !fits(&narrow) => prepare(false)?,
+            prepared => prepared,
+        };
+        let Some((function, (grid, block))) = prepared else { return Ok(()) };
         let pointers: SmallVec<[_; INLINE_BUFFERS]> =
             buffers.spans.iter().map(|span| ptr::with_exposed_provenance_mut(span.start)).collect();
         let launch =

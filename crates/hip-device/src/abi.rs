@@ -11,20 +11,21 @@ pub use crate::shared::shared;
 pub use crate::target::device_only;
 use crate::{Disjoint, Scatter, Value};
 
-// Only the compiler's passes call these, and it reads the calls: they are never linked.
 unsafe extern "C" {
-    /// Starts each `#[hip::host]` function.
+    /// Starts each `#[hip::host]` function, in the compiler's passes only: it is never linked.
     #[link_name = "__hip_host_only"]
     pub safe fn host_only();
-    /// Starts each kernel. A bound of zero is unset.
-    #[link_name = "__hip_kernel"]
-    pub safe fn kernel(
-        name: *const u8,
-        contract: bool,
-        approximate: bool,
-        max_threads: u32,
-        min_blocks: u32,
-    );
+}
+
+/// The compiler reads a kernel's name, place and options from a call to this. A bound of zero is unset.
+#[inline(never)]
+pub fn about(
+    _name: *const u8,
+    _contract: bool,
+    _approximate: bool,
+    _max_threads: u32,
+    _min_blocks: u32,
+) {
 }
 
 /// Checks the value of `max_threads` or `min_blocks`.
@@ -35,6 +36,9 @@ pub const fn bound(value: usize) -> u32 {
 
 /// The most 64-bit words that a panic's message can carry.
 pub const REPORT_WORDS: usize = 10;
+
+/// The version of a kernel for small sizes has fewer blocks than this along each axis.
+pub const NARROW_BLOCKS: usize = 1 << 21;
 
 /// The first parameter of every GPU kernel.
 #[derive(Clone, Copy, Debug)]
@@ -250,28 +254,36 @@ pub fn value<T: Value>(argument: T) -> T {
     argument
 }
 
-/// One instance of a kernel, with its arguments. `body` takes no space.
-pub struct Call<S, Args, Body> {
+/// One instance of a kernel, with its arguments. The two closures take no space.
+pub struct Call<S, Args, Body, About> {
     args: Args,
     body: Body,
+    about: About,
     site: PhantomData<S>,
 }
 
-impl<S, Args, Body: Fn(&Args, &Pointers)> Call<S, Args, Body> {
-    pub fn new(args: Args, body: Body) -> Self {
-        Self { args, body, site: PhantomData }
+impl<S, Args, Body: Fn(&Args, &Pointers), About: Fn()> Call<S, Args, Body, About> {
+    pub fn new(args: Args, body: Body, about: About) -> Self {
+        Self { args, body, about, site: PhantomData }
     }
 }
 
 /// What a thread runs.
 pub trait Kernel {
     fn run(&self, pointers: &Pointers);
+
+    /// Calls [`about`].
+    fn about(&self);
 }
 
-impl<S, Args, Body: Fn(&Args, &Pointers)> Kernel for Call<S, Args, Body> {
+impl<S, Args, Body: Fn(&Args, &Pointers), About: Fn()> Kernel for Call<S, Args, Body, About> {
     #[inline(always)]
     fn run(&self, pointers: &Pointers) {
         (self.body)(&self.args, pointers);
+    }
+
+    fn about(&self) {
+        (self.about)();
     }
 }
 
@@ -286,6 +298,7 @@ pub struct Instance {
 
 /// Host code names this for each instance that it can launch, which is how the compiler finds them.
 pub fn describe<K: Kernel>() -> Instance {
+    std::hint::black_box(K::about as fn(&K));
     Instance { key: std::any::type_name::<K>(), entry: entry::<K> }
 }
 

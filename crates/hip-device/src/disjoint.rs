@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use crate::{global_id, global_size};
+use crate::{global_id, global_size, target};
 
 /// A kernel parameter: a buffer whose elements are dealt out to the threads, each to exactly one.
 ///
@@ -20,7 +20,9 @@ impl<T> Disjoint<'_, T> {
     /// The elements must be valid for the view's life, and reached only through one view a thread.
     #[inline]
     pub(crate) unsafe fn new(start: *mut T, len: usize) -> Self {
-        Self { start, len, next: global_id(), stride: global_size(), elements: PhantomData }
+        // With a thread for each element, a stride past any length makes a loop over them an `if`.
+        let stride = if target::is_flat() { 1 << 48 } else { global_size() };
+        Self { start, len, next: global_id(), stride, elements: PhantomData }
     }
 
     /// The number of elements in the whole buffer.

@@ -2,12 +2,12 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::{Error, FnArg, GenericParam, Ident, LitByteStr, Pat, ReturnType, Signature};
 
 use crate::function::Function;
 use crate::options::Options;
 use crate::parameter::Parameter;
-use crate::pass::Pass;
 use crate::{image, site::site};
 
 pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> {
@@ -53,7 +53,7 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
     let own_bounds = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
 
     let (image, site) = (image::once(), site(quote!(#name)));
-    let marker = marker(name, &options);
+    let about = about(name, &options);
     let call = Ident::new("call", Span::mixed_site());
     Ok(quote! {
         #(#attrs)*
@@ -71,11 +71,10 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
             }
             let mut #buffers = ::hip::__private::build::Buffers::new();
             let #arguments = (#(#sends,)*);
-            let #call = ::hip::__private::abi::Call::<#site, _, _>::new(#arguments, |&(#(#names,)*), #pointers| {
-                #marker
+            let #call = ::hip::__private::abi::Call::<#site, _, _, _>::new(#arguments, |&(#(#names,)*), #pointers| {
                 #[allow(unused_unsafe)]
                 unsafe { __Kernel::#name::<#(#generic_names),*>(#(#receives),*) }
-            });
+            }, #about);
             unsafe { ::hip::__private::build::launch(::core::stringify!(#name), #buffers, #call) }
         }
     })
@@ -97,14 +96,9 @@ fn check(sig: &Signature) -> syn::Result<()> {
     Ok(())
 }
 
-/// Tells the compiler the kernel's name, place and options. Only its host pass needs that.
-fn marker(name: &Ident, options: &Options) -> TokenStream {
-    let (text, constants) = (
-        LitByteStr::new(syn::ext::IdentExt::unraw(name).to_string().as_bytes(), name.span()),
-        options.constants(),
-    );
-    if Pass::current() != Pass::Host {
-        return quote!(let _ = (#constants););
-    }
-    quote_spanned!(name.span()=> ::hip::__private::abi::kernel(const { #text.as_ptr() }, #constants);)
+/// Tells the compiler the kernel's name, place and options.
+fn about(name: &Ident, options: &Options) -> TokenStream {
+    let (text, constants) =
+        (LitByteStr::new(name.unraw().to_string().as_bytes(), name.span()), options.constants());
+    quote_spanned!(name.span()=> || ::hip::__private::abi::about(const { #text.as_ptr() }, #constants))
 }

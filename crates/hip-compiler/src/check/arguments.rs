@@ -105,7 +105,9 @@ fn numbers(layout: &Layout) -> Option<BTreeSet<(u64, &str)>> {
             .step_by(element.layout.size.max(1) as usize)
             .map(|at| (at, element))
             .collect(),
-        (Kind::Struct, parts) => parts.iter().map(|part| (part.offset, part)).collect(),
+        (Kind::Struct | Kind::Union, parts) => {
+            parts.iter().map(|part| (part.offset, part)).collect()
+        }
         _ => return None,
     };
     let mut all = BTreeSet::new();

@@ -15,6 +15,7 @@ pub enum Kind {
     /// Its one part repeats.
     Array,
     Struct,
+    Union,
     /// Its parts are the tag and the variants, which are named with their tag's value.
     Enum,
     /// A buffer. Its one part is the element, which lies elsewhere.
@@ -42,6 +43,7 @@ pub struct Part {
 impl Layout {
     pub fn of(node: Node) -> Self {
         let element = |of: Node| Part { name: "[_]".into(), offset: 0, layout: Self::of(of) };
+        let members = || node.children(tag::MEMBER).into_iter().filter_map(Part::of).collect();
         let (kind, parts) = match (node.tag(), view(node), node.children(tag::VARIANT_PART).pop()) {
             (tag::POINTER, ..) => (Kind::Pointer, Vec::new()),
             (tag::ARRAY, ..) => (Kind::Array, node.inner().map(element).into_iter().collect()),
@@ -59,10 +61,8 @@ impl Layout {
                 let members = variants.inner().into_iter().chain(variants.children(tag::MEMBER));
                 (Kind::Enum, members.filter_map(Part::of).collect())
             }
-            (tag::STRUCTURE | tag::UNION, ..) => (
-                Kind::Struct,
-                node.children(tag::MEMBER).into_iter().filter_map(Part::of).collect(),
-            ),
+            (tag::STRUCTURE, ..) => (Kind::Struct, members()),
+            (tag::UNION, ..) => (Kind::Union, members()),
             _ => (Kind::Number, Vec::new()),
         };
         let align = match (kind, node.align()) {

@@ -2,7 +2,7 @@ use std::ffi::c_char;
 
 use llvm_sys::prelude::*;
 
-use super::{Block, Opcode, Ordering, Type, Value};
+use super::{Block, Opcode, Ordering, Predicate, Type, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -37,10 +37,6 @@ impl Builder {
         )))
     }
 
-    pub fn alloca(&self, content: Type) -> Value {
-        Value(llvm!(core::LLVMBuildAlloca(self.0, content.0, UNNAMED)))
-    }
-
     /// `pointer` moved on by some bytes.
     pub fn offset(&self, pointer: Value, bytes: u64) -> Value {
         let byte = llvm!(core::LLVMInt8TypeInContext(pointer.context()));
@@ -56,10 +52,6 @@ impl Builder {
             self.offset(pointer, offset).0,
             UNNAMED
         )))
-    }
-
-    pub fn store(&self, value: Value, pointer: Value, offset: u64) {
-        llvm!(core::LLVMBuildStore(self.0, value.0, self.offset(pointer, offset).0));
     }
 
     /// Converts `value`, unless it already has the type.
@@ -80,15 +72,45 @@ impl Builder {
         llvm!(core::LLVMBuildBr(self.0, to.0));
     }
 
-    pub fn branch_if_equal(&self, left: Value, right: Value, equal: Block, different: Block) {
-        let condition = llvm!(core::LLVMBuildICmp(
-            self.0,
-            llvm_sys::LLVMIntPredicate::LLVMIntEQ,
-            left.0,
-            right.0,
-            UNNAMED
-        ));
-        llvm!(core::LLVMBuildCondBr(self.0, condition, equal.0, different.0));
+    pub fn branch(&self, condition: Value, if_true: Block, if_false: Block) {
+        llvm!(core::LLVMBuildCondBr(self.0, condition.0, if_true.0, if_false.0));
+    }
+
+    pub fn compare(&self, how: Predicate, left: Value, right: Value) -> Value {
+        Value(llvm!(core::LLVMBuildICmp(self.0, how, left.0, right.0, UNNAMED)))
+    }
+
+    pub fn binary(&self, how: Opcode, left: Value, right: Value) -> Value {
+        Value(llvm!(core::LLVMBuildBinOp(self.0, how, left.0, right.0, UNNAMED)))
+    }
+
+    pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        Value(llvm!(core::LLVMBuildSelect(self.0, condition.0, if_true.0, if_false.0, UNNAMED)))
+    }
+
+    pub fn not(&self, value: Value) -> Value {
+        Value(llvm!(core::LLVMBuildNot(self.0, value.0, UNNAMED)))
+    }
+
+    /// `first && second`: unlike `and`, it is false whenever `first` is, even if `second` is poison.
+    pub fn both(&self, first: Value, second: Value) -> Value {
+        self.select(first, second, first.ty().constant(0))
+    }
+
+    /// Copies an instruction to here, with its operands mapped.
+    pub fn copy(&self, instruction: Value, map: impl Fn(Value) -> Value) -> Value {
+        let copy = Value(llvm!(core::LLVMInstructionClone(instruction.0)));
+        (0..)
+            .zip(instruction.operands())
+            .for_each(|(index, operand)| copy.set_operand(index, map(operand)));
+        llvm!(core::LLVMInsertIntoBuilder(self.0, copy.0));
+        copy
+    }
+
+    /// Moves an instruction to here.
+    pub fn adopt(&self, instruction: Value) {
+        llvm!(core::LLVMInstructionRemoveFromParent(instruction.0));
+        llvm!(core::LLVMInsertIntoBuilder(self.0, instruction.0));
     }
 
     pub fn ret(&self, value: Option<Value>) {

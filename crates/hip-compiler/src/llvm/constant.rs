@@ -23,8 +23,8 @@ impl Value {
             .then(|| llvm!(core::LLVMGetConstOpcode(self.0)))
     }
 
-    /// What a constant `getelementptr i8` adds.
-    fn byte_offset(self) -> Option<u64> {
+    /// What a `getelementptr i8` adds, if that is a constant.
+    pub fn byte_offset(self) -> Option<u64> {
         let byte = llvm!(core::LLVMInt8TypeInContext(self.context()));
         (llvm!(core::LLVMGetGEPSourceElementType(self.0)) == byte)
             .then(|| self.operand(1).as_int())?

@@ -27,6 +27,7 @@ macro_rules! llvm {
 mod builder;
 mod constant;
 mod debug;
+mod instruction;
 mod machine;
 mod module;
 mod value;
@@ -38,11 +39,15 @@ use std::sync::OnceLock;
 use anyhow::{Context as _, Result};
 pub use builder::Builder;
 pub use debug::{Frame, Node, tag};
+pub use instruction::Block;
 use libloading::Library;
-pub use llvm_sys::{LLVMAtomicOrdering as Ordering, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
+pub use llvm_sys::{
+    LLVMAtomicOrdering as Ordering, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage,
+    LLVMOpcode as Opcode,
+};
 pub use machine::Machine;
 pub use module::{Context, Module};
-pub use value::{Block, Type, Value};
+pub use value::{Type, Value};
 
 mod sys {
     pub use llvm_sys::transforms::pass_builder;

@@ -1,7 +1,7 @@
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMTypeKind, LLVMValueKind as Kind, LLVMVisibility};
 
-use super::{Linkage, Opcode, Ordering, list, text};
+use super::{Block, Linkage, list, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(pub(super) LLVMTypeRef);
@@ -40,20 +40,6 @@ impl Type {
             LLVMTypeKind::LLVMDoubleTypeKind => Some(64),
             _ => None,
         }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Block(pub(super) LLVMBasicBlockRef);
-
-impl Block {
-    pub fn instructions(self) -> impl Iterator<Item = Value> {
-        let first = llvm!(core::LLVMGetFirstInstruction(self.0));
-        list(first, |item| llvm!(core::LLVMGetNextInstruction(item))).into_iter().map(Value)
-    }
-
-    pub fn terminator(self) -> Value {
-        Value(llvm!(core::LLVMGetBasicBlockTerminator(self.0)))
     }
 }
 
@@ -194,63 +180,6 @@ impl Value {
     }
 }
 
-/// Instructions.
-impl Value {
-    pub fn opcode(self) -> Option<Opcode> {
-        (self.kind() == Kind::LLVMInstructionValueKind)
-            .then(|| llvm!(core::LLVMGetInstructionOpcode(self.0)))
-    }
-
-    pub fn block(self) -> Block {
-        Block(llvm!(core::LLVMGetInstructionParent(self.0)))
-    }
-
-    pub fn function(self) -> Value {
-        Value(llvm!(core::LLVMGetBasicBlockParent(self.block().0)))
-    }
-
-    pub fn next(self) -> Option<Value> {
-        Value::new(llvm!(core::LLVMGetNextInstruction(self.0)))
-    }
-
-    /// What this calls, if it is a call: a function, a pointer or assembly.
-    pub fn callee(self) -> Option<Value> {
-        let is_call = matches!(self.opcode(), Some(Opcode::LLVMCall | Opcode::LLVMInvoke));
-        is_call.then(|| Value(llvm!(core::LLVMGetCalledValue(self.0))))
-    }
-
-    pub fn call_signature(self) -> Type {
-        Type(llvm!(core::LLVMGetCalledFunctionType(self.0)))
-    }
-
-    pub fn arguments(self) -> Vec<Value> {
-        self.operands().take(llvm!(core::LLVMGetNumArgOperands(self.0)) as usize).collect()
-    }
-
-    /// Replaces this instruction.
-    pub fn replace_with(self, other: Value) {
-        self.replace_uses_with(other);
-        self.erase();
-    }
-
-    pub fn add_incoming(self, mut value: Value, mut from: Block) {
-        llvm!(core::LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
-    }
-
-    pub fn ordering(self) -> Ordering {
-        llvm!(core::LLVMGetOrdering(self.0))
-    }
-
-    pub fn set_ordering(self, ordering: Ordering) {
-        llvm!(core::LLVMSetOrdering(self.0, ordering));
-    }
-
-    pub fn add_fast_math_flags(self, flags: llvm_sys::LLVMFastMathFlags) {
-        let present = llvm!(core::LLVMGetFastMathFlags(self.0));
-        llvm!(core::LLVMSetFastMathFlags(self.0, present | flags));
-    }
-}
-
 /// Attributes of a function or a call.
 impl Value {
     pub fn add_attribute(self, name: &str) {
@@ -261,6 +190,16 @@ impl Value {
         } else {
             llvm!(core::LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, attribute));
         }
+    }
+
+    /// Of a function only.
+    pub fn has_attribute(self, name: &str) -> bool {
+        !llvm!(core::LLVMGetEnumAttributeAtIndex(
+            self.0,
+            LLVMAttributeFunctionIndex,
+            attribute_kind(name)
+        ))
+        .is_null()
     }
 
     pub fn remove_attribute(self, name: &str) {

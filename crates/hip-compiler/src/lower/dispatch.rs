@@ -3,7 +3,8 @@
 
 use std::collections::HashMap;
 
-use crate::llvm::{Builder, Module, Opcode, Type, Value};
+use super::failure::REPORTER;
+use crate::llvm::{Builder, Module, Opcode, Predicate, Type, Value};
 
 /// Returns whether there was any indirect call.
 pub fn make_direct(module: &Module) -> bool {
@@ -51,7 +52,8 @@ fn chooser(module: &Module, number: usize, call: Value, callees: &[Value]) -> Va
     let mut rest = function.append_block();
     for &callee in callees {
         let (chosen, next) = (function.append_block(), function.append_block());
-        Builder::at_end(rest).branch_if_equal(pointer, callee, chosen, next);
+        let builder = Builder::at_end(rest);
+        builder.branch(builder.compare(Predicate::LLVMIntEQ, pointer, callee), chosen, next);
         let builder = Builder::at_end(chosen);
         let result = builder.call(callee, &arguments);
         builder.ret((result.ty() != module.context.void()).then_some(result));
@@ -66,9 +68,9 @@ fn chooser(module: &Module, number: usize, call: Value, callees: &[Value]) -> Va
 
 /// Nothing calls a function any more, so a number serves as its address.
 pub fn drop_functions(module: &Module, kernel: Value) {
-    let functions = module
-        .functions()
-        .filter(|&function| function != kernel && !function.name().starts_with("llvm."));
+    let functions = module.functions().filter(|&function| {
+        function != kernel && function.name() != REPORTER && !function.name().starts_with("llvm.")
+    });
     let functions: Vec<_> = functions.collect();
     let builder = Builder::before(kernel.instructions().next().expect("a kernel has a body"));
     for (number, function) in (1..).zip(&functions) {

@@ -6,17 +6,13 @@ use std::{env, fs};
 
 use anyhow::{Result, bail};
 
-use crate::arch::{Arch, Vendor};
+use super::Lowering;
+use crate::arch::Vendor;
 use crate::llvm::{Machine, Module};
 use crate::toolchain::{Toolchain, output_of};
 
-pub fn emit(
-    module: &Module,
-    machine: &Machine,
-    arch: Arch,
-    toolchain: &Toolchain,
-    symbol: &str,
-) -> Result<Vec<u8>> {
+pub fn emit(module: &Module, machine: &Machine, lowering: &Lowering) -> Result<Vec<u8>> {
+    let Lowering { toolchain, instance, arch, narrow, .. } = *lowering;
     module.strip_debug_info();
     // The attributor works out which inputs the hardware can leave unset.
     machine.run(
@@ -25,7 +21,8 @@ pub fn emit(
     )?;
     module.verify()?;
     if let Some(folder) = env::var_os("HIP_DUMP") {
-        dump(module, machine, &Path::new(&folder).join(format!("{symbol}.{arch}")))?;
+        let name = format!("{}.{arch}.{}", instance.symbol, if narrow { "narrow" } else { "wide" });
+        dump(module, machine, &Path::new(&folder).join(name))?;
     }
     match arch.vendor() {
         Vendor::Amd => code_object(&machine.object(module)?, toolchain),

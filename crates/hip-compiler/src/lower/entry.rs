@@ -16,9 +16,10 @@ pub const HEADER_BYTES: u64 = 56;
 
 pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> {
     let Instance { symbol, layout, options, .. } = instance;
-    let (convention, parameter_space, by_value, stack_space) = match arch.vendor() {
-        Vendor::Amd => ("amdgpu_kernel", 4, "byref", 5),
-        Vendor::Nvidia => ("ptx_kernel", 0, "\"nvvm.grid_constant\" byval", 0),
+    let stack_space = arch.vendor().stack_space();
+    let (convention, parameter_space, by_value) = match arch.vendor() {
+        Vendor::Amd => ("amdgpu_kernel", 4, "byref"),
+        Vendor::Nvidia => ("ptx_kernel", 0, "\"nvvm.grid_constant\" byval"),
     };
     let block = |name, size, align| {
         format!(
@@ -26,8 +27,7 @@ pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> 
         )
     };
     let generic = |name, space| {
-        let cast = if space == 0 { "bitcast" } else { "addrspacecast" };
-        format!("%{name}.generic = {cast} ptr addrspace({space}) %{name} to ptr")
+        format!("%{name}.generic = {} ptr addrspace({space}) %{name} to ptr", cast_from(space))
     };
 
     let views = layout.views();
@@ -69,6 +69,19 @@ pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> 
     Ok(module.function(symbol).expect("it was just linked"))
 }
 
+/// The instruction that makes a pointer generic.
+pub fn cast_from(space: u32) -> &'static str {
+    if space == 0 { "bitcast" } else { "addrspacecast" }
+}
+
+pub fn header(kernel: Value) -> Value {
+    kernel.parameter(0)
+}
+
+pub fn arguments(kernel: Value) -> Value {
+    kernel.parameter(1)
+}
+
 fn attributes(Options { max_threads, min_blocks, .. }: Options, arch: Arch) -> String {
     let attributes = match arch.vendor() {
         Vendor::Amd => [
@@ -93,7 +106,7 @@ pub fn bind_header(module: &Module, kernel: Value) {
     {
         call.replace_with(Builder::before(call).cast(
             Opcode::LLVMAddrSpaceCast,
-            kernel.parameter(0),
+            header(kernel),
             call.ty(),
         ));
     }

@@ -1,54 +1,97 @@
 //! What a thread does when it panics. A trap would poison the whole context, so it writes a report and
-//! returns from the kernel.
+//! ends.
 
 use anyhow::Result;
 
 use super::{entry, link};
+use crate::arch::Vendor;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 
 /// `hip_device::abi::REPORT_WORDS`. Each image asserts it.
 pub const REPORT_WORDS: usize = 10;
 
-/// Takes a site's number and its words. Until [`report`], the optimiser sees it as a call that never returns.
+/// Takes a site's number and its words. Until [`report`], the optimiser sees it as a call that never
+/// returns.
 pub const FAIL: &str = "__hip_fail";
 
 /// The function in `hip-device` that writes the report.
 pub const REPORT: &str = "__hip_report";
 
-/// Sends every panic to one block, so that a check costs the kernel little more than its branch.
-pub fn report(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
+/// Has every panic share one copy of the code that reports it.
+pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor) -> Result<()> {
     let calls: Vec<_> =
         module.calls_to(FAIL).into_iter().filter(|call| call.function() == kernel).collect();
-    if let Some(count) = calls.iter().map(|call| call.arguments().len() - 1).max() {
-        let word = module.context.int(64);
-        let block = kernel.append_block();
-        let builder = Builder::at_end(block);
-        let site = builder.phi(module.context.int(32));
-        let words: Vec<_> = (0..count).map(|_| builder.phi(word)).collect();
-        for call in calls {
-            let values = call.arguments().into_iter().chain(std::iter::repeat(word.undefined()));
-            [site]
-                .iter()
-                .chain(&words)
-                .zip(values)
-                .for_each(|(phi, value)| phi.add_incoming(value, call.block()));
-            Builder::before(call).jump(block);
-            call.block().terminator().erase();
-            call.erase();
+    if let Some(count) = calls.iter().map(|call| call.arguments().len()).max() {
+        let reporter = reporter(module, count - 1, vendor)?;
+        let padded = |call: Value| {
+            let padding = std::iter::repeat(module.context.int(64).undefined());
+            call.arguments().into_iter().chain(padding).take(count).collect::<Vec<_>>()
+        };
+        let report = |builder: &Builder, values: Vec<Value>| {
+            let header = builder.cast(
+                Opcode::LLVMAddrSpaceCast,
+                entry::header(kernel),
+                module.context.pointer(),
+            );
+            builder.call(reporter, &[vec![header], values].concat());
+        };
+        match vendor {
+            // A path that never comes back costs ptxas no registers and no reconvergence.
+            Vendor::Nvidia => {
+                let exit =
+                    module.declare("llvm.nvvm.exit", module.context.void().function(&[], false));
+                for &call in &calls {
+                    report(&Builder::before(call), padded(call));
+                    Builder::before(call).call(exit, &[]);
+                }
+            }
+            // A call would need a stack, and can only end the whole wave.
+            Vendor::Amd => {
+                let block = kernel.append_block();
+                let builder = Builder::at_end(block);
+                let phis: Vec<_> =
+                    padded(calls[0]).into_iter().map(|value| builder.phi(value.ty())).collect();
+                for &call in &calls {
+                    phis.iter()
+                        .zip(padded(call))
+                        .for_each(|(phi, value)| phi.add_incoming(value, call.block()));
+                    Builder::before(call).jump(block);
+                    call.block().terminator().erase();
+                }
+                report(&builder, phis);
+                builder.ret(None);
+            }
         }
-
-        let first = kernel.instructions().next().expect("a kernel has a body");
-        let array = Builder::before(first).alloca(word.array(REPORT_WORDS as u64));
-        (0..).zip(words).for_each(|(index, value)| builder.store(value, array, 8 * index));
-        let array = builder.cast(Opcode::LLVMAddrSpaceCast, array, module.context.pointer());
-        builder.call(module.function(REPORT).expect("it is always linked"), &[site, array]);
-        builder.ret(None);
+        calls.into_iter().for_each(Value::erase);
     }
     link::keep_only(module, machine, |name| name == kernel.name())?;
-    machine.run(module, "always-inline")?;
-    entry::bind_header(module, kernel);
-    machine.run(
-        module,
-        "function(sroa<modify-cfg>,infer-address-spaces,instcombine<no-verify-fixpoint>,early-cse)",
-    )
+    machine.run(module, "always-inline,function(sroa<modify-cfg>,memcpyopt,sroa<modify-cfg>,instsimplify,early-cse,sink)")
 }
+
+/// A function of the header, the site and so many words.
+fn reporter(module: &Module, words: usize, vendor: Vendor) -> Result<Value> {
+    let attributes = if vendor == Vendor::Nvidia { "noinline cold" } else { "alwaysinline" };
+    let parameters: String = (0..words).map(|word| format!(", i64 %word{word}")).collect();
+    let store = |word| {
+        format!(
+            "%slot{word} = getelementptr i64, ptr %words, i32 {word}  store i64 %word{word}, ptr %slot{word}\n"
+        )
+    };
+    module.link_text(&format!(
+        "declare void @{REPORT}(ptr, i32, ptr)
+         define void @{REPORTER}(ptr %header, i32 %site{parameters}) nounwind {attributes} {{
+           %stack = alloca [{REPORT_WORDS} x i64], addrspace({space})
+           %words = {cast} ptr addrspace({space}) %stack to ptr
+           {stores}
+           call void @{REPORT}(ptr %header, i32 %site, ptr %words)
+           ret void
+         }}",
+        space = vendor.stack_space(),
+        cast = entry::cast_from(vendor.stack_space()),
+        stores = (0..words).map(store).collect::<String>(),
+    ))?;
+    Ok(module.function(REPORTER).expect("it was just linked"))
+}
+
+/// The one function beside the kernel that may be left in a module.
+pub const REPORTER: &str = "__hip_reporter";

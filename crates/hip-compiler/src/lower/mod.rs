@@ -1,15 +1,19 @@
 //! Turns a device pass's bitcode into code that a driver loads.
 
 mod atomics;
+mod checks;
 mod dispatch;
 mod emit;
 mod entry;
 mod failure;
+mod flow;
 mod link;
 mod math;
 mod message;
+mod narrow;
 mod panics;
 mod prelude;
+mod ranges;
 mod shared;
 mod template;
 
@@ -21,6 +25,7 @@ pub use failure::REPORT_WORDS;
 pub use link::extract;
 pub use math::is_unbound as is_unbound_math;
 pub use panics::PanicSite;
+pub use ranges::Assumptions;
 pub use shared::SHARED_SPACE;
 
 use crate::arch::Arch;
@@ -42,6 +47,8 @@ pub struct Code {
     pub arch: Arch,
     pub bytes: Vec<u8>,
     pub panics: Vec<PanicSite>,
+    /// `None` in the version that serves every launch.
+    pub narrow: Option<Assumptions>,
 }
 
 pub struct Lowering<'a> {
@@ -50,6 +57,8 @@ pub struct Lowering<'a> {
     pub sources: &'a [PathBuf],
     pub instance: &'a Instance,
     pub arch: Arch,
+    /// Whether to make the version for small sizes.
+    pub narrow: bool,
 }
 
 impl Lowering<'_> {
@@ -70,7 +79,8 @@ impl Lowering<'_> {
 
         let shared = shared::allocate(&module);
         math::bind(&module, instance.options);
-        prelude::link(&module, arch)?;
+        let narrow = self.narrow.then(|| Assumptions::new(&module, &instance.layout));
+        prelude::link(&module, arch, self.narrow)?;
         let kernel = entry::write(&module, instance, arch)?;
         inline_everything(&module, &machine, &instance.symbol)?;
         if dispatch::make_direct(&module) {
@@ -79,6 +89,7 @@ impl Lowering<'_> {
         let panics = panics::number(&module, &machine)?;
         entry::bind_header(&module, kernel);
         math::relax(&module, instance.options);
+        ranges::state(&module, &machine, kernel, narrow.as_ref())?;
         machine.run(&module, "default<O3>")?;
 
         let checked = check::runs_on_a_gpu(kernel, instance, self.sources)
@@ -86,11 +97,13 @@ impl Lowering<'_> {
         if let Err(diagnostic) = checked {
             return Ok(Err(diagnostic));
         }
-        failure::report(&module, &machine, kernel)?;
+        narrow::run(&module, &machine, kernel)?;
+        checks::hoist(&module, &machine, kernel)?;
+        failure::report(&module, &machine, kernel, arch.vendor())?;
         atomics::keep_orderings(&module, arch);
         dispatch::drop_functions(&module, kernel);
-        let bytes = emit::emit(&module, &machine, arch, self.toolchain, &instance.symbol)?;
-        Ok(Ok(Code { arch, bytes, panics }))
+        let bytes = emit::emit(&module, &machine, self)?;
+        Ok(Ok(Code { arch, bytes, panics, narrow }))
     }
 }
 

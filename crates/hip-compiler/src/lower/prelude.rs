@@ -19,13 +19,16 @@ define void @__hip_block_release() { fence syncscope("workgroup") release  ret v
 define void @__hip_block_acquire() { fence syncscope("workgroup") acquire  ret void }
 "#;
 
-pub fn link(module: &Module, arch: Arch) -> Result<()> {
+pub fn link(module: &Module, arch: Arch, narrow: bool) -> Result<()> {
     let (own, device) = match arch.vendor() {
         Vendor::Amd => (AMD, "agent"),
         Vendor::Nvidia => ("", "device"),
     };
     let mut text =
         format!("{COMMON}{own}define i32 @__hip_warp_size() {{ ret i32 {} }}\n", arch.warp_size());
+    for question in ["__hip_is_narrow", "__hip_is_flat"] {
+        writeln!(text, "define i1 @{question}() {{ ret i1 {narrow} }}")?;
+    }
     // `__hip_atomic.OPERATION.TYPE`, with LLVM's names for both.
     for name in module.functions().map(|function| function.name()) {
         if let ["__hip_atomic", operation, ty] = name.split('.').collect::<Vec<_>>()[..] {

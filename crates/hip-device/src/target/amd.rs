@@ -2,7 +2,6 @@
 
 use super::gpu::header;
 pub use super::relative::*;
-use crate::Dim3;
 
 unsafe extern "unadjusted" {
     #[link_name = "llvm.amdgcn.workitem.id.x"]
@@ -33,23 +32,20 @@ unsafe extern "C" {
     safe fn __hip_block_acquire();
 }
 
-pub fn thread_idx() -> Dim3 {
-    [workitem_x(), workitem_y(), workitem_z()].into()
+pub fn hardware_thread_idx() -> [u32; 3] {
+    [workitem_x(), workitem_y(), workitem_z()]
 }
 
-pub fn block_idx() -> Dim3 {
-    [workgroup_x(), workgroup_y(), workgroup_z()].into()
+pub fn hardware_block_idx() -> [u32; 3] {
+    [workgroup_x(), workgroup_y(), workgroup_z()]
 }
 
-pub fn block_dim() -> Dim3 {
-    let [x, y, z] = header().block;
-    // SAFETY: the runtime allows no larger block.
-    unsafe { std::hint::assert_unchecked(x <= 1024 && y <= 1024 && z <= 1024) };
-    [x, y, z].into()
+pub fn hardware_block_dim() -> [u32; 3] {
+    header().block
 }
 
-pub fn grid_dim() -> Dim3 {
-    header().grid.into()
+pub fn hardware_grid_dim() -> [u32; 3] {
+    header().grid
 }
 
 pub fn warp_size() -> usize {

@@ -4,11 +4,18 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{block_dim, block_idx, grid_dim, thread_idx};
+use super::{hardware_block_dim, hardware_block_idx, hardware_grid_dim, hardware_thread_idx};
 use crate::Dim3;
-use crate::abi::{Header, REPORT_WORDS};
+use crate::abi::{Header, NARROW_BLOCKS, REPORT_WORDS};
 
 unsafe extern "C" {
+    /// Whether this is the version of the kernel for small sizes.
+    safe fn __hip_is_narrow() -> bool;
+    /// The same, and makes that version serve only launches in one dimension with a thread for each
+    /// element of each `Disjoint`.
+    #[link_name = "__hip_is_flat"]
+    pub safe fn is_flat() -> bool;
+    safe fn __hip_below(value: u32, bound: u32) -> u32;
     safe fn __hip_header() -> *const Header;
     safe fn __hip_shared(size: usize, align: usize) -> *mut u8;
 }
@@ -25,16 +32,43 @@ pub fn for_each_thread(thread: impl Fn()) {
     thread();
 }
 
+pub fn thread_idx() -> Dim3 {
+    below(hardware_thread_idx(), 1024).into()
+}
+
+pub fn block_dim() -> Dim3 {
+    below(hardware_block_dim(), 1025).into()
+}
+
+pub fn block_idx() -> Dim3 {
+    bounded(hardware_block_idx())
+}
+
+pub fn grid_dim() -> Dim3 {
+    bounded(hardware_grid_dim())
+}
+
+/// The runtime launches a narrow version on no larger grid.
+fn bounded(blocks: [u32; 3]) -> Dim3 {
+    if __hip_is_narrow() { below(blocks, NARROW_BLOCKS as u32) } else { blocks }.into()
+}
+
+/// Tells the optimiser a constant bound on values that are fresh from a register or a parameter.
+fn below([x, y, z]: [u32; 3], bound: u32) -> [u32; 3] {
+    [__hip_below(x, bound), __hip_below(y, bound), __hip_below(z, bound)]
+}
+
 pub fn thread_rank() -> usize {
-    let narrow = |Dim3 { x, y, z }| [x as u32, y as u32, z as u32];
-    let ([x, y, z], [width, height, _]) = (narrow(thread_idx()), narrow(block_dim()));
+    let ([x, y, z], [width, height, _]) = (hardware_thread_idx(), hardware_block_dim());
     let rank = z.wrapping_mul(height).wrapping_add(y).wrapping_mul(width).wrapping_add(x);
-    // SAFETY: the runtime allows no larger block.
-    unsafe { std::hint::assert_unchecked(rank < 1024) };
-    rank as usize
+    // No block is larger, and saying so spares bounds checks.
+    rank as usize % 1024
 }
 
 pub fn global_id() -> usize {
+    if is_flat() {
+        return block_idx().x * block_dim().x + thread_idx().x;
+    }
     let Dim3 { x, y, z } = block_dim();
     let threads = (x as u32).wrapping_mul(y as u32).wrapping_mul(z as u32) as usize;
     let (block, grid) = (block_idx(), grid_dim());
@@ -43,7 +77,7 @@ pub fn global_id() -> usize {
 }
 
 pub fn global_size() -> usize {
-    header().threads as usize
+    if is_flat() { grid_dim().x * block_dim().x } else { header().threads as usize }
 }
 
 /// The compiler gives each instance of this function its own memory, before it inlines anything.
@@ -54,15 +88,13 @@ pub fn shared<T, Site>() -> *mut u8 {
 
 /// Every panic ends here, and the thread then returns from the kernel.
 #[unsafe(no_mangle)]
-extern "C" fn __hip_report(site: u32, words: &[u64; REPORT_WORDS]) {
-    let header = header();
+extern "C" fn __hip_report(header: &Header, site: u32, words: &[u64; REPORT_WORDS]) {
     // SAFETY: the runtime keeps both alive, and only the thread that wins the claim writes the report.
     unsafe {
         if AtomicU64::from_ptr(header.claim).swap(header.ticket, Relaxed) != header.ticket {
-            let narrow = |Dim3 { x, y, z }| [x as u32, y as u32, z as u32];
             let report = &mut *header.report;
             (report.ticket, report.site) = (header.ticket, site.into());
-            (report.block, report.thread) = (narrow(block_idx()), narrow(thread_idx()));
+            (report.block, report.thread) = (hardware_block_idx(), hardware_thread_idx());
             report.words = *words;
         }
     }

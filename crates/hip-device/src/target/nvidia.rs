@@ -1,13 +1,11 @@
 //! The primitives on NVIDIA GPUs.
 
-use crate::Dim3;
-
 const ALL_LANES: u32 = u32::MAX;
 const LAST_LANE: u32 = 31;
 
 macro_rules! special_registers {
     ($($function:ident: $register:literal;)*) => {$(
-        pub fn $function() -> Dim3 {
+        pub fn $function() -> [u32; 3] {
             unsafe extern "unadjusted" {
                 #[link_name = concat!("llvm.nvvm.read.ptx.sreg.", $register, ".x")]
                 safe fn x() -> u32;
@@ -16,16 +14,16 @@ macro_rules! special_registers {
                 #[link_name = concat!("llvm.nvvm.read.ptx.sreg.", $register, ".z")]
                 safe fn z() -> u32;
             }
-            [x(), y(), z()].into()
+            [x(), y(), z()]
         }
     )*};
 }
 
 special_registers! {
-    thread_idx: "tid";
-    block_idx: "ctaid";
-    block_dim: "ntid";
-    grid_dim: "nctaid";
+    hardware_thread_idx: "tid";
+    hardware_block_idx: "ctaid";
+    hardware_block_dim: "ntid";
+    hardware_grid_dim: "nctaid";
 }
 
 unsafe extern "unadjusted" {

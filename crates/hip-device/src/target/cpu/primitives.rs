@@ -46,6 +46,11 @@ pub fn for_each_thread(thread: impl Fn()) {
 }
 
 #[inline]
+pub fn is_flat() -> bool {
+    false
+}
+
+#[inline]
 pub fn thread_rank() -> usize {
     current(|current| current.thread_rank.get())
 }

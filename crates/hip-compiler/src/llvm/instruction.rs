@@ -1,0 +1,188 @@
+//! Blocks and the instructions in them.
+
+use llvm_sys::LLVMValueKind as Kind;
+use llvm_sys::prelude::*;
+
+use super::{Opcode, Ordering, Predicate, Type, Value, list};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+impl Block {
+    pub fn instructions(self) -> impl Iterator<Item = Value> {
+        let first = llvm!(core::LLVMGetFirstInstruction(self.0));
+        list(first, |item| llvm!(core::LLVMGetNextInstruction(item))).into_iter().map(Value)
+    }
+
+    pub fn terminator(self) -> Value {
+        Value(llvm!(core::LLVMGetBasicBlockTerminator(self.0)))
+    }
+
+    pub fn successors(self) -> Vec<Block> {
+        let end = self.terminator().0;
+        (0..llvm!(core::LLVMGetNumSuccessors(end)))
+            .map(|index| Block(llvm!(core::LLVMGetSuccessor(end, index))))
+            .collect()
+    }
+
+    pub fn predecessors(self) -> Vec<Block> {
+        Value(llvm!(core::LLVMBasicBlockAsValue(self.0))).users().map(Value::block).collect()
+    }
+
+    /// The condition that ends this block, and where it goes if that is true and if it is false.
+    pub fn conditional_branch(self) -> Option<(Value, [Block; 2])> {
+        let end = self.terminator();
+        let arms =
+            self.successors().try_into().ok().filter(|_| end.opcode() == Some(Opcode::LLVMBr))?;
+        Some((end.operand(0), arms)).filter(|(condition, _)| !condition.is_constant())
+    }
+}
+
+impl Value {
+    pub fn opcode(self) -> Option<Opcode> {
+        (self.kind() == Kind::LLVMInstructionValueKind)
+            .then(|| llvm!(core::LLVMGetInstructionOpcode(self.0)))
+    }
+
+    pub fn block(self) -> Block {
+        Block(llvm!(core::LLVMGetInstructionParent(self.0)))
+    }
+
+    pub fn function(self) -> Value {
+        Value(llvm!(core::LLVMGetBasicBlockParent(self.block().0)))
+    }
+
+    pub fn next(self) -> Option<Value> {
+        Value::new(llvm!(core::LLVMGetNextInstruction(self.0)))
+    }
+
+    /// What this calls, if it is a call: a function, a pointer or assembly.
+    pub fn callee(self) -> Option<Value> {
+        let is_call = matches!(self.opcode(), Some(Opcode::LLVMCall | Opcode::LLVMInvoke));
+        is_call.then(|| Value(llvm!(core::LLVMGetCalledValue(self.0))))
+    }
+
+    pub fn call_signature(self) -> Type {
+        Type(llvm!(core::LLVMGetCalledFunctionType(self.0)))
+    }
+
+    pub fn arguments(self) -> Vec<Value> {
+        self.operands().take(llvm!(core::LLVMGetNumArgOperands(self.0)) as usize).collect()
+    }
+
+    /// Replaces this instruction.
+    pub fn replace_with(self, other: Value) {
+        self.replace_uses_with(other);
+        self.erase();
+    }
+
+    pub fn add_incoming(self, mut value: Value, mut from: Block) {
+        llvm!(core::LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
+    }
+
+    pub fn ordering(self) -> Ordering {
+        llvm!(core::LLVMGetOrdering(self.0))
+    }
+
+    pub fn set_ordering(self, ordering: Ordering) {
+        llvm!(core::LLVMSetOrdering(self.0, ordering));
+    }
+
+    pub fn add_fast_math_flags(self, flags: llvm_sys::LLVMFastMathFlags) {
+        let present = llvm!(core::LLVMGetFastMathFlags(self.0));
+        llvm!(core::LLVMSetFastMathFlags(self.0, present | flags));
+    }
+
+    pub fn is_phi(self) -> bool {
+        self.opcode() == Some(Opcode::LLVMPHI)
+    }
+
+    pub fn incoming(self) -> Vec<(Value, Block)> {
+        (0..)
+            .zip(self.operands())
+            .map(|(index, value)| (value, Block(llvm!(core::LLVMGetIncomingBlock(self.0, index)))))
+            .collect()
+    }
+
+    pub fn incoming_from(self, block: Block) -> Value {
+        self.incoming()
+            .into_iter()
+            .find(|&(_, from)| from == block)
+            .expect("the block is a predecessor")
+            .0
+    }
+
+    pub fn set_operand(self, index: u32, value: Value) {
+        llvm!(core::LLVMSetOperand(self.0, index, value.0));
+    }
+
+    pub fn predicate(self) -> Predicate {
+        llvm!(core::LLVMGetICmpPredicate(self.0))
+    }
+
+    /// Whether this only computes, and does no harm whatever its operands are.
+    pub fn is_speculatable(self) -> bool {
+        use Opcode::*;
+        match self.opcode() {
+            Some(LLVMUDiv | LLVMURem) => {
+                self.operand(1).as_int().is_some_and(|divisor| divisor != 0)
+            }
+            Some(LLVMCall) => self
+                .callee()
+                .is_some_and(|callee| callee.is_function() && callee.has_attribute("speculatable")),
+            opcode => matches!(
+                opcode,
+                Some(
+                    LLVMAdd
+                        | LLVMSub
+                        | LLVMMul
+                        | LLVMShl
+                        | LLVMLShr
+                        | LLVMAShr
+                        | LLVMAnd
+                        | LLVMOr
+                        | LLVMXor
+                        | LLVMICmp
+                        | LLVMFCmp
+                        | LLVMSelect
+                        | LLVMTrunc
+                        | LLVMZExt
+                        | LLVMSExt
+                        | LLVMBitCast
+                        | LLVMFreeze
+                        | LLVMExtractValue
+                )
+            ),
+        }
+    }
+
+    /// Promises that an addition, product or left shift has no unsigned overflow.
+    pub fn never_wrapping(self) -> Self {
+        self.opcode().inspect(|_| llvm!(core::LLVMSetNUW(self.0, 1)));
+        self
+    }
+
+    /// Promises that a load or a call gives an integer below `bound`.
+    pub fn set_below(self, bound: u64) {
+        let mut ends =
+            [0, bound].map(|end| llvm!(core::LLVMValueAsMetadata(self.ty().constant(end).0)));
+        let range =
+            llvm!(core::LLVMMDNodeInContext2(self.context(), ends.as_mut_ptr(), ends.len()));
+        let kind = llvm!(core::LLVMGetMDKindIDInContext(self.context(), c"range".as_ptr(), 5));
+        llvm!(core::LLVMSetMetadata(
+            self.0,
+            kind,
+            llvm!(core::LLVMMetadataAsValue(self.context(), range))
+        ));
+    }
+
+    pub fn is_disjoint_or(self) -> bool {
+        self.opcode() == Some(Opcode::LLVMOr) && llvm!(core::LLVMGetIsDisjoint(self.0)) != 0
+    }
+
+    /// Promises that the operands of an `or` have no bit in common.
+    pub fn disjoint(self) -> Self {
+        self.opcode().inspect(|_| llvm!(core::LLVMSetIsDisjoint(self.0, 1)));
+        self
+    }
+}
