@@ -65,3 +65,12 @@ pub mod __private {
         inventory::iter::<image::Image>.into_iter()
     }
 }
+
+/// The examples in the manual are tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/kernels.md")]
+    struct Kernels;
+    #[doc = include_str!("../docs/runtime.md")]
+    struct Runtime;
+}

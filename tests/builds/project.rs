@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -8,6 +9,7 @@ pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub struct Project {
     pub root: PathBuf,
     _folder: tempfile::TempDir,
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Project {
@@ -17,11 +19,14 @@ impl Project {
 
     /// `source` says where `hip-gpu` comes from.
     pub fn with_hip(fixture: &str, source: &str) -> Self {
+        // Two copies of a fixture would overwrite each other's files in the shared build folder.
+        static TURN: Mutex<()> = Mutex::new(());
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let folder = tempfile::Builder::new().prefix("hip project ").tempdir().unwrap();
         let root = folder.path().join(fixture);
         copy(&Path::new(CHECKOUT).join("tests/builds/fixtures").join(fixture), &root, source);
         fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
-        Self { root, _folder: folder }
+        Self { root, _folder: folder, _turn: turn }
     }
 
     /// Cargo, with a build folder that all projects share so that their dependencies are built once.

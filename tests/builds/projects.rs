@@ -49,7 +49,7 @@ fn repository(from: &Path, files: &str, to: &Path) -> String {
 #[test]
 fn a_project_with_git_sources_and_common_dependencies_runs() {
     let repositories = tempfile::tempdir().unwrap();
-    let files = "Cargo.toml README.md src crates xtask benches examples tests";
+    let files = "Cargo.toml README.md docs src crates xtask benches examples tests";
     let hip = repository(CHECKOUT.as_ref(), files, &repositories.path().join("hip"));
     let library = repository(
         &Project::with_hip("layers", &hip).root,

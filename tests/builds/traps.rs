@@ -46,8 +46,8 @@ fn arguments_travel_as_one_block_of_the_hosts_size() {
 #[test]
 fn memory_is_reached_through_its_address_space() {
     let [ptx, amd] = assembly("reverse");
-    // The function that reports a panic comes first, and is not held to this.
-    let ptx = ptx.split_once(".entry").unwrap().1;
+    // The function that reports a panic is not held to this.
+    let ptx = ptx.split(".entry").nth(1).and_then(|entry| entry.split(".func").next()).unwrap();
     let accesses =
         ptx.split_whitespace().filter(|word| word.starts_with("ld.") || word.starts_with("st."));
     let mut spaces: Vec<_> = accesses.map(|word| word.split('.').nth(1).unwrap()).collect();

@@ -59,7 +59,7 @@ fn floats() -> impl Iterator<Item = f32> {
 same_as_host!(iterators: u32 => u32, 0..50, |n: u32| (0..n).filter(|i| i % 3 == 1).zip(5..).map(|(a, b)| a * b).sum::<u32>());
 same_as_host!(read_only_statics: usize => u32, 0..20, |i: usize| PRIMES[i % 6]);
 same_as_host!(tail_calls: u32 => u32, 1..60, |n| gcd(n, 36));
-same_as_host!(wide_integers: u64 => u64, 1..40, |n: u64| ((u128::from(n) << 90) / (u128::from(n) + 12345) >> 30) as u64);
+same_as_host!(wide_integers: u64 => u64, 1..40, |n: u64| (((u128::from(n) << 90) / (u128::from(n) + 12345)) >> 30) as u64);
 same_as_host!(slice_comparison: u8 => u8, 0..20, |n: u8| u8::from([n, 1, 2][..usize::from(n % 4)] == [5, 1][..usize::from(n % 3)]));
 same_as_host!(trait_objects: f32 => f32, floats(), |x| {
     let shapes: [&dyn Area; 2] = [&Square(x), &Disc(x)];

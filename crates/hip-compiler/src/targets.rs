@@ -76,7 +76,7 @@ fn local() -> BTreeSet<Arch> {
     };
     let has_driver = ["/dev/nvidiactl", "/dev/dxg"].iter().any(|path| Path::new(path).exists());
     let capabilities =
-        has_driver.then(|| query().unwrap_or_else(|_| "7.5".into())).unwrap_or_default();
+        if has_driver { query().unwrap_or_else(|_| "7.5".into()) } else { String::new() };
     amd.chain(capabilities.lines().filter_map(nvidia_arch)).collect()
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A GPU kernel's parameters are a [`Header`], the bytes of its arguments (at least one), and then one
 //! pointer for each [`RawView`] among the arguments, in order. The compiler finds [`describe`],
-//! [`entry`], [`RawView`] and the access markers by name.
+//! `entry`, [`RawView`] and the access markers by name.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -20,7 +20,7 @@ unsafe extern "C" {
 /// The compiler reads a kernel's name, place and options from a call to this. A bound of zero is unset.
 #[inline(never)]
 pub fn about(
-    _name: *const u8,
+    _name: &str,
     _contract: bool,
     _approximate: bool,
     _max_threads: u32,

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Error, FnArg, GenericParam, Ident, LitByteStr, Pat, ReturnType, Signature};
+use syn::{Error, FnArg, GenericParam, Ident, Pat, ReturnType, Signature};
 
 use crate::function::Function;
 use crate::options::Options;
@@ -98,7 +98,6 @@ fn check(sig: &Signature) -> syn::Result<()> {
 
 /// Tells the compiler the kernel's name, place and options.
 fn about(name: &Ident, options: &Options) -> TokenStream {
-    let (text, constants) =
-        (LitByteStr::new(name.unraw().to_string().as_bytes(), name.span()), options.constants());
-    quote_spanned!(name.span()=> || ::hip::__private::abi::about(const { #text.as_ptr() }, #constants))
+    let (text, constants) = (name.unraw().to_string(), options.constants());
+    quote_spanned!(name.span()=> || ::hip::__private::abi::about(#text, #constants))
 }

@@ -95,12 +95,11 @@ fn c_string(text: &str) -> CString {
 
 /// Copies bytes that LLVM owns.
 fn bytes(start: *const c_char, len: usize) -> Vec<u8> {
-    // SAFETY: LLVM returned this pointer with this length.
     if start.is_null() {
-        Vec::new()
-    } else {
-        unsafe { std::slice::from_raw_parts(start.cast(), len) }.to_vec()
+        return Vec::new();
     }
+    // SAFETY: LLVM returned this pointer with this length.
+    unsafe { std::slice::from_raw_parts(start.cast(), len) }.to_vec()
 }
 
 fn text(start: *const c_char, len: usize) -> String {

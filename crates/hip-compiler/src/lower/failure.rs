@@ -65,7 +65,7 @@ pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor)
         calls.into_iter().for_each(Value::erase);
     }
     link::keep_only(module, machine, |name| name == kernel.name())?;
-    machine.run(module, "always-inline,function(sroa<modify-cfg>,memcpyopt,sroa<modify-cfg>,instsimplify,early-cse,sink)")
+    machine.run(module, "always-inline,function(sroa<modify-cfg>,memcpyopt,sroa<modify-cfg>,infer-address-spaces,instsimplify,early-cse,sink)")
 }
 
 /// A function of the header, the site and so many words.

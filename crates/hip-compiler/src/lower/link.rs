@@ -71,9 +71,7 @@ fn link_libraries(module: &Module, libraries: &[PathBuf]) -> Result<()> {
     let mut available = Vec::new();
     for library in libraries {
         let bitcode = files::read(library)?;
-        // What an unreadable library defines is reported as missing, if a kernel needs it.
-        available
-            .extend(context.parse_lazily(&bitcode).map(exports).map(|exports| (exports, bitcode)));
+        available.push((exports(context.parse_lazily(&bitcode)?), bitcode));
     }
 
     let mut tried = HashSet::new();

@@ -76,7 +76,7 @@ impl DevicePass<'_> {
                         None => rustc.env_remove(name),
                     };
                 }
-                let log = compile(&mut rustc)?.unwrap_or_default();
+                let log = compile(&mut rustc, &metadata.with_extension("bc"))?.unwrap_or_default();
                 fs::write(&stamp, version + &log)?;
                 log
             }

@@ -1,3 +1,4 @@
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -11,8 +12,8 @@ use crate::arch::Vendor;
 use crate::cargo::{Dependency, Graph, Invocation};
 use crate::diagnostic::Failure;
 use crate::sysroot::{self, Sysroot};
-use crate::toolchain::Toolchain;
-use crate::{files, hash_of, parallel};
+use crate::toolchain::{Toolchain, output_of};
+use crate::{files, hash_of, llvm, parallel};
 
 /// The options of the host's command line that say what the crate is.
 const KEPT: [&str; 7] = [
@@ -96,7 +97,7 @@ impl<'a> DevicePass<'a> {
             .arg("--out-dir")
             .arg(root.with_extension(""));
         let absent = add_externs(&mut rustc, &graph.direct, &|index| built.get(index));
-        if let Some(log) = compile(&mut rustc)? {
+        if let Some(log) = compile(&mut rustc, &root)? {
             return Err(Rejection { package: String::new(), log, absent }
                 .explain(self.vendor)
                 .into());
@@ -144,15 +145,31 @@ pub(super) fn add_externs<'a>(
 /// Returns rustc's errors, if there are any.
 ///
 /// `#[hip::host]` functions keep their bodies if they can, since those may name instances of kernels.
-pub(super) fn compile(rustc: &mut Command) -> Result<Option<String>> {
+pub(super) fn compile(rustc: &mut Command, bitcode: &Path) -> Result<Option<String>> {
     let mut log = Vec::new();
     for pass in ["device", "device-without-host-bodies"] {
         let output = rustc.env(PASS_VARIABLE, pass).output().context("cannot run rustc")?;
         if output.status.success() {
-            return Ok(None);
+            return mend(rustc, bitcode).map(|()| None);
         }
         anyhow::ensure!(output.status.code().is_some(), "rustc was stopped: {}", output.status);
         log = output.stderr;
     }
     Ok(Some(String::from_utf8_lossy(&log).into_owned()))
+}
+
+/// For AMD, rustc lists `#[used]` statics with the wrong type, and LLVM then refuses the whole bitcode.
+/// A kernel has no use for that list, and in text it is one line.
+fn mend(rustc: &mut Command, bitcode: &Path) -> Result<()> {
+    let context = llvm::Context::new();
+    if context.parse_lazily(&files::read(bitcode)?).is_ok() {
+        return Ok(());
+    }
+    let text = bitcode.with_extension("ll");
+    output_of(rustc.arg(format!("--emit=llvm-ir={}", text.display())))?;
+    let mended: String = files::read_text(&text)?
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with("@llvm."))
+        .collect();
+    Ok(fs::write(bitcode, context.parse(mended.as_bytes())?.to_bitcode())?)
 }
