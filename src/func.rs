@@ -19,7 +19,7 @@
 /// let step = hip::func!([x, next = &x[1..]] |i: usize| gain * (next[i] - x[i]));
 /// generate(step, &mut steps).launch(&stream, 2)?;
 /// assert_eq!(steps.to_vec()?, [30.0, 50.0]);
-/// # hip::Result::Ok(())
+/// # Ok::<(), hip::Error>(())
 /// ```
 #[macro_export]
 macro_rules! func {
