@@ -14,7 +14,9 @@ fn edits_and_settings_reach_the_gpu_code_and_nothing_else_rebuilds_it() {
     assert_has(&run(), ", 1000");
     assert!(!run().contains("Compiling"));
 
-    project.edit("units/src/lib.rs", "1000", "1234");
+    project.edit("units/src/on_gpu.rs", "1000", "1233");
+    assert_has(&run(), ", 1233");
+    project.edit("units/src/lib.rs", "(FACTOR)", "(FACTOR + 1)");
     assert_has(&run(), ", 1234");
     project.edit("app/src/helper.rs", "+ 1", "+ 4321");
     assert_has(&run(), ", 4321");

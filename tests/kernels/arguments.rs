@@ -72,7 +72,7 @@ fn a_kernel_may_take_nothing() {
 #[test]
 fn slices_of_one_buffer_are_separate_arguments() {
     #[hip::kernel]
-    fn add(a: &[u16], b: &[u16], sum: Disjoint<u16>) {
+    fn add<'a>(a: &'a [u16], b: &'a [u16], sum: Disjoint<u16>) {
         sum.for_each(|(i, sum)| *sum = a[i] + b[i]);
     }
 

@@ -118,3 +118,67 @@ fn synchronize_returns_a_failure_once() -> hip::Result<()> {
     assert_eq!(panic_of(stream.synchronize()).kernel, "copy");
     stream.synchronize()
 }
+
+#[test]
+fn a_panic_leaves_no_half_written_value_for_the_next_kernel() -> hip::Result<()> {
+    #[derive(Clone, Copy)]
+    #[repr(u32)]
+    enum Index {
+        Small(Option<std::num::NonZeroU32>),
+        Big(u32),
+    }
+
+    #[hip::kernel]
+    fn shrink(x: &[usize], y: Disjoint<Index>) {
+        for (i, y) in y {
+            *y = Index::Small(None);
+            let value = x[x[i]];
+            if let Index::Small(small) = y {
+                *small = std::num::NonZeroU32::new(value as u32);
+            }
+        }
+    }
+
+    #[hip::kernel]
+    unsafe fn look(y: &[Index], seen: *mut u32) {
+        let number = match y[0] {
+            Index::Small(small) => small.map_or(0, u32::from),
+            Index::Big(big) => big + 100,
+        };
+        // SAFETY: one thread runs, and the caller passes one element.
+        unsafe { seen.write(number) };
+    }
+
+    let stream = stream();
+    let (mut y, mut seen) = (stream.upload(&[Index::Big(5)])?, stream.upload(&[1])?);
+    shrink(input(&[9]), &mut y).launch(&stream, 1)?;
+    // SAFETY: `seen` is read only after the stream is idle. A raw pointer carries no error to it.
+    unsafe { look(&y, seen.as_mut_ptr()) }.launch(&stream, Shape::new(1, 1))?;
+    panic_of(stream.synchronize());
+    assert_eq!(seen.to_vec()?, [0]);
+    Ok(())
+}
+
+#[test]
+fn a_destructor_may_hold_a_barrier_when_another_thread_panics() {
+    struct Wait;
+
+    impl Drop for Wait {
+        fn drop(&mut self) {
+            barrier();
+        }
+    }
+
+    #[hip::kernel]
+    fn guarded(x: &[u32], out: Disjoint<u32>) {
+        let _wait = Wait;
+        barrier();
+        out.for_each(|(i, out)| *out = x[i]);
+        barrier();
+    }
+
+    assert_eq!(
+        panic_of(shaped_output(8, Shape::new(1, 8), |out| guarded(input(&[0; 7]), out))).thread.x,
+        7
+    );
+}

@@ -9,9 +9,10 @@ use anyhow::{Context as _, anyhow};
 use crate::arch::Vendor;
 use crate::cargo::{Graph, Invocation, Manifest};
 use crate::diagnostic::{self, Failure};
+use crate::image::Contents;
 use crate::instance::{Found, Instance};
 use crate::llvm::{self, Context};
-use crate::lower::{self, Code, Lowering};
+use crate::lower::{self, Lowering};
 use crate::pass::{DevicePass, HostPass};
 use crate::targets::Targets;
 use crate::toolchain::Toolchain;
@@ -28,7 +29,7 @@ pub struct Build<'a> {
 }
 
 impl Build<'_> {
-    pub fn run(&self) -> Result<Vec<(Instance, Vec<Code>)>, Failure> {
+    pub fn run(&self) -> Result<Contents, Failure> {
         let Self { toolchain, invocation, input, scratch } = *self;
         let manifest = Manifest::above(
             &std::env::var_os("CARGO_MANIFEST_DIR").map_or(input.into(), PathBuf::from),
@@ -44,7 +45,8 @@ impl Build<'_> {
             self.library_source(&targets)?
         };
         let Some(library) = library else {
-            return Ok(instances.into_iter().map(|instance| (instance, Vec::new())).collect());
+            let kernels = instances.into_iter().map(|instance| (instance, Vec::new())).collect();
+            return Ok(Contents { kernels, watched: BTreeSet::new() });
         };
         let graph = Graph::read(invocation, |name, file| {
             !manifest.is_host_only(name) && host.may_use(name, file)
@@ -52,6 +54,7 @@ impl Build<'_> {
         let (held, name) = (held::below(&graph, &self.cache()), |instance: &Instance| {
             hash_of((instance.identity, &targets.archs))
         });
+        let keys: Vec<_> = instances.iter().map(|instance| instance.key.clone()).collect();
         instances.retain(|instance| !held.contains(&name(instance)));
 
         let vendors: BTreeSet<_> = targets
@@ -62,9 +65,11 @@ impl Build<'_> {
             .collect();
         let vendors: Vec<_> = vendors.into_iter().collect();
         let modules = parallel::map(&vendors, |&vendor, _| {
-            self.device_modules(vendor, &library, &graph, &instances)
+            self.device_modules(vendor, &library, &graph, &instances, &keys)
         });
-        let modules = modules.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let (modules, sources): (Vec<_>, Vec<_>) = modules.into_iter().collect::<Result<_, _>>()?;
+        let watched =
+            sources.into_iter().flatten().filter(|file| !host.sources.contains(file)).collect();
 
         // A debug build saves the time of the narrow versions.
         let widths = if invocation.debug_assertions() { &[false][..] } else { &[false, true] };
@@ -89,10 +94,10 @@ impl Build<'_> {
         });
         let mut code = diagnostic::all(code)?.into_iter();
         held::record(invocation, &self.cache(), instances.iter().map(name))?;
-        Ok(instances
+        let kernels = instances
             .into_iter()
-            .map(|instance| (instance, code.by_ref().take(versions.len()).collect()))
-            .collect())
+            .map(|instance| (instance, code.by_ref().take(versions.len()).collect()));
+        Ok(Contents { kernels: kernels.collect(), watched })
     }
 
     /// Our folder in cargo's, so that `cargo clean` empties it.
@@ -116,14 +121,15 @@ impl Build<'_> {
         Ok(library)
     }
 
-    /// The bitcode of each instance, for one vendor.
+    /// The bitcode of each instance for one vendor, and the source files that it was made from.
     fn device_modules(
         &self,
         vendor: Vendor,
         library: &Path,
         graph: &Graph,
         instances: &[Instance],
-    ) -> Result<Vec<Vec<u8>>, Failure> {
+        keys: &[String],
+    ) -> Result<(Vec<Vec<u8>>, Vec<PathBuf>), Failure> {
         let pass =
             DevicePass::new(self.toolchain, library, self.invocation, vendor, &self.cache())?;
         let bitcode = pass.run(self.input, graph, self.scratch)?;
@@ -132,14 +138,14 @@ impl Build<'_> {
             .parse(&files::read(&bitcode.root)?)
             .context("cannot read the device pass's output")?;
         let found = Found::all(&module);
-        let entries = diagnostic::all(instances.iter().map(|instance| match Found::matching(&found, &instance.key)[..] {
+        let entries = diagnostic::all(instances.iter().map(|instance| match Found::matching(&found, &instance.key, keys)[..] {
             [twin] => check::same_layout(instance, &twin.layout(), vendor).map(|()| twin.entry.name()),
             [] => Err(instance
                 .error_at_call(format!("this call of kernel `{}` is hidden from the GPU's compilation", instance.name))
                 .help("move it out of `#[cfg(not(hip_device))]` code, or of a `#[hip::host]` function in a crate with host-only dependencies")),
             _ => Err(instance.ambiguous()),
         }))?;
-        Ok(lower::extract(module, &entries, &bitcode.libraries, vendor)?)
+        Ok((lower::extract(module, &entries, &bitcode.libraries, vendor)?, bitcode.sources))
     }
 }
 

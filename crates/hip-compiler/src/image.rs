@@ -1,6 +1,8 @@
 //! Writes the Rust source that embeds a crate's GPU code, as a `hip_core::image::Image`.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
+use std::path::PathBuf;
 
 use crate::instance::Instance;
 use crate::lower::{Assumptions, Code, HEADER_BYTES, PanicSite, REPORT_WORDS};
@@ -8,12 +10,20 @@ use crate::lower::{Assumptions, Code, HEADER_BYTES, PanicSite, REPORT_WORDS};
 pub struct Image<'a> {
     pub name: &'a str,
     /// `None` if the instances could not be listed.
-    pub kernels: Option<Vec<(Instance, Vec<Code>)>>,
+    pub contents: Option<Contents>,
+}
+
+#[derive(Default)]
+pub struct Contents {
+    pub kernels: Vec<(Instance, Vec<Code>)>,
+    /// Files that only the GPU's compilation read, so that cargo does not know of them.
+    pub watched: BTreeSet<PathBuf>,
 }
 
 impl Display for Image<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let kernels = self.kernels.as_deref().unwrap_or_default();
+        let nothing = Contents::default();
+        let Contents { kernels, watched } = self.contents.as_ref().unwrap_or(&nothing);
         let sites = kernels.iter().flat_map(|(_, code)| code).flat_map(|code| &code.panics);
         let mut messages: Vec<_> = sites.map(|site| &site.message).collect();
         messages.sort();
@@ -24,6 +34,9 @@ impl Display for Image<'_> {
             f,
             "const _: () = ::std::assert!(::std::mem::size_of::<::hip::__private::abi::Header>() == {HEADER_BYTES});"
         )?;
+        for file in watched {
+            writeln!(f, "::core::include_bytes!({file:?});")?;
+        }
         for (number, message) in messages.iter().enumerate() {
             writeln!(
                 f,
@@ -61,7 +74,7 @@ impl Display for Image<'_> {
             writeln!(f, "] }},")?;
         }
         writeln!(f, "];")?;
-        let (name, unlisted) = (self.name, self.kernels.is_none());
+        let (name, unlisted) = (self.name, self.contents.is_none());
         writeln!(
             f,
             "::hip::__private::submit! {{ Image {{ name: {name:?}, unlisted: {unlisted}, kernels: &KERNELS }} }}"

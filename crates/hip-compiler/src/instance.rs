@@ -55,14 +55,23 @@ impl Found {
     /// The instances in a device pass that could be the host's instance `key`.
     ///
     /// A crate that picks modules by `target_arch`, as `glam` does, gives one type two paths.
-    pub fn matching<'a>(found: &'a [Self], key: &str) -> Vec<&'a Self> {
+    pub fn matching<'a>(found: &'a [Self], key: &str, host_keys: &[String]) -> Vec<&'a Self> {
         let exact: Vec<_> = found.iter().filter(|found| found.key == key).collect();
-        let short = without_modules(key);
-        if exact.is_empty() {
-            found.iter().filter(|found| without_modules(&found.key) == short).collect()
-        } else {
-            exact
+        if !exact.is_empty() {
+            return exact;
         }
+        // Only a guess that leaves no choice on either side is safe.
+        let short = without_modules(key);
+        let is_unmatched = |key: &&String| {
+            found.iter().all(|found| found.key != **key) && without_modules(key) == short
+        };
+        let is_alone = host_keys.iter().filter(is_unmatched).count() == 1;
+        found
+            .iter()
+            .filter(|found| {
+                is_alone && !host_keys.contains(&found.key) && without_modules(&found.key) == short
+            })
+            .collect()
     }
 }
 

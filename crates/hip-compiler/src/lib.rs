@@ -53,7 +53,7 @@ pub fn main() -> Result<ExitCode> {
             .run()
     };
     match invocation.input.as_deref().filter(|input| *input != "-").map(build).transpose() {
-        Ok(kernels) => print!("{}", Image { name: invocation.crate_name(), kernels }),
+        Ok(contents) => print!("{}", Image { name: invocation.crate_name(), contents }),
         Err(Failure::Setup(error)) => {
             println!("::core::compile_error!({:?});", toolchain.explain(&error))
         }

@@ -21,19 +21,20 @@ impl<T: Copy + Send + Sync + 'static> Value for T {}
 /// The runtime does not track what a kernel reaches through one.
 #[repr(transparent)]
 pub struct DevicePtr<T> {
-    address: usize,
+    // The compiler would take a `usize` for a size, and hope that it is small.
+    address: u64,
     element: PhantomData<fn() -> T>,
 }
 
 impl<T> DevicePtr<T> {
     /// Wraps a pointer to device memory.
     pub fn new(pointer: *const T) -> Self {
-        Self { address: pointer.expose_provenance(), element: PhantomData }
+        Self { address: pointer.expose_provenance() as u64, element: PhantomData }
     }
 
     /// The raw pointer.
     pub const fn get(self) -> *mut T {
-        std::ptr::with_exposed_provenance_mut(self.address)
+        std::ptr::with_exposed_provenance_mut(self.address as usize)
     }
 }
 

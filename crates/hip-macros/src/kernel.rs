@@ -22,6 +22,12 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
         let FnArg::Typed(input) = input else {
             return Err(Error::new_spanned(input, "a kernel cannot be a method"));
         };
+        if let Some(cfg) = input.attrs.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+            return Err(Error::new_spanned(
+                cfg,
+                "a kernel's parameter cannot have a `cfg`: put it on the kernel",
+            ));
+        }
         let name = match &*input.pat {
             Pat::Ident(pattern) => pattern.ident.clone(),
             _ => format_ident!("argument{index}", span = Span::mixed_site()),
@@ -39,12 +45,7 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
     );
     let (sends, receives) = (each(|it| Some(&it.send)), each(|it| Some(&it.receive)));
 
-    // Views get their lifetimes from the thread, so the stub has no use for the kernel's own.
-    let own_generics: Vec<_> = generics
-        .params
-        .iter()
-        .filter(|param| !matches!(param, GenericParam::Lifetime(_)))
-        .collect();
+    let own_generics: Vec<_> = generics.params.iter().collect();
     let generic_names = own_generics.iter().filter_map(|param| match param {
         GenericParam::Type(param) => Some(&param.ident),
         GenericParam::Const(param) => Some(&param.ident),
@@ -57,7 +58,7 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
     let call = Ident::new("call", Span::mixed_site());
     Ok(quote! {
         #(#attrs)*
-        #[allow(clippy::too_many_arguments, clippy::needless_lifetimes, clippy::multiple_bound_locations)]
+        #[allow(clippy::too_many_arguments, clippy::needless_lifetimes, clippy::extra_unused_lifetimes, clippy::multiple_bound_locations)]
         #vis #safety fn #name<'launch, #(#own_generics,)* #(#added_generics),*>(#(#names: #host_types),*) -> ::hip::Launch<'launch>
         where
             #(#own_bounds,)*

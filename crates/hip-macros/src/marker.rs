@@ -32,7 +32,19 @@ fn starting_with(
     statement: TokenStream,
     Function { attrs, vis, sig, body }: Function,
 ) -> TokenStream {
-    let image = image::once();
+    if let Some(constness) = sig.constness {
+        return syn::Error::new_spanned(
+            constness,
+            "a `const fn` serves both sides: remove the marker",
+        )
+        .into_compile_error();
+    }
+    // Outside a test build, a test is thrown away, and the crate's image would go with it.
+    let is_test = attrs
+        .iter()
+        .filter_map(|attribute| attribute.path().segments.last())
+        .any(|name| name.ident == "test");
+    let image = if is_test { TokenStream::new() } else { image::once() };
     quote! {
         #(#attrs)*
         #[allow(unused_braces)]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::records::{Record, Records};
 use super::{DepInfo, Invocation, Manifest};
-use crate::{files, hash_of};
+use crate::files;
 
 /// A library, as the host's build compiled it.
 pub struct Unit {
@@ -14,11 +14,12 @@ pub struct Unit {
     pub crate_name: String,
     /// Tells apart the versions and configurations of a crate.
     pub hash: String,
-    /// Changes whenever this or anything below it is compiled again.
-    pub version: u64,
+    /// When the host last compiled it.
+    pub compiled: Option<SystemTime>,
     /// When the host last began to compile it.
     pub started: Option<SystemTime>,
-    pub source: PathBuf,
+    /// The root comes first.
+    pub sources: Vec<PathBuf>,
     /// The compiled metadata.
     pub metadata: PathBuf,
     pub cfgs: Vec<String>,
@@ -85,8 +86,7 @@ impl Reader {
         let details = record.details()?;
         let dep_info = record.output("", "d").with_context(|| missing(record))?;
         let DepInfo { files: sources, environment: read_variables } = DepInfo::read(&dep_info)?;
-        let source = sources.into_iter().next().with_context(|| missing(record))?;
-        let manifest = Manifest::above(&source)?;
+        let manifest = Manifest::above(sources.first().with_context(|| missing(record))?)?;
 
         let mut cfgs: Vec<_> =
             details.features.iter().map(|feature| format!("feature=\"{feature}\"")).collect();
@@ -117,17 +117,13 @@ impl Reader {
         }
         environment.extend(read_variables);
 
-        let below = dependencies.iter().map(|(_, dependency)| match dependency {
-            Dependency::Library(index) => self.units[*index].version,
-            Dependency::Macro(_) => 0,
-        });
         Ok(Unit {
             package: record.package().into(),
             crate_name: record.crate_name().unwrap_or_default(),
             hash: record.hash().into(),
-            version: hash_of((files::modified(&dep_info), below.collect::<Vec<_>>())),
+            compiled: files::modified(&dep_info),
             started: record.started(),
-            source,
+            sources,
             metadata,
             cfgs,
             environment,

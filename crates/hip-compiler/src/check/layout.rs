@@ -72,6 +72,33 @@ impl Layout {
         Self { name: node.name(), size: node.size(), align: align.max(1), kind, parts }
     }
 
+    /// Whether a value is valid even if only some of the stores that write it have happened.
+    fn survives_tearing(&self) -> bool {
+        let is_float = |part: &Part| part.layout.is_floats();
+        match (self.kind, &self.parts[..]) {
+            (Kind::Number, _) => true,
+            (Kind::Array | Kind::Struct, [only]) => only.layout.survives_tearing(),
+            (Kind::Struct, parts) => parts.iter().all(is_float),
+            _ => false,
+        }
+    }
+
+    fn is_floats(&self) -> bool {
+        match self.kind {
+            Kind::Number => self.name == "f32" || self.name == "f64",
+            kind => kind != Kind::Enum && self.parts.iter().all(|part| part.layout.is_floats()),
+        }
+    }
+
+    /// Whether a panic must leave this kernel's buffers as the program had written them by then.
+    ///
+    /// Kernels that are already queued still read them, and half an enum would be undefined behaviour.
+    pub fn must_stay_whole(&self) -> bool {
+        self.views()
+            .iter()
+            .any(|(access, element)| *access == Access::Exclusive && !element.survives_tearing())
+    }
+
     /// Each buffer's access and element, in the order in which a thread binds them.
     pub fn views(&self) -> Vec<(Access, &Self)> {
         match self.kind {

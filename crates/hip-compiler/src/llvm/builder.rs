@@ -59,6 +59,11 @@ impl Builder {
         Value(llvm!(core::LLVMBuildCast(self.0, how, value.0, to.0, UNNAMED)))
     }
 
+    /// Truncates an integer, or extends it with zeros.
+    pub fn resize(&self, value: Value, to: Type) -> Value {
+        Value(llvm!(core::LLVMBuildIntCast2(self.0, value.0, to.0, 0, UNNAMED)))
+    }
+
     pub fn phi(&self, of: Type) -> Value {
         Value(llvm!(core::LLVMBuildPhi(self.0, of.0, UNNAMED)))
     }

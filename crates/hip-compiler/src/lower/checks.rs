@@ -2,7 +2,7 @@
 //!
 //! A GPU hides the latency of memory by starting many loads before it uses the first, and cannot start
 //! one across a branch. So `a[i] + b[i]` should test both indices and then load twice. A check may fail
-//! early, since a failed launch's output is never read; but checks keep their order among themselves.
+//! early, since what a failed launch wrote is never shown; but checks keep their order among themselves.
 
 use std::collections::{HashMap, HashSet};
 

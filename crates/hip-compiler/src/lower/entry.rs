@@ -39,6 +39,8 @@ pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> 
     for (index, (access, element)) in views.into_iter().enumerate() {
         let aliasing = match access {
             Access::ReadOnly => "noalias readonly",
+            // `noalias` would let stores move past a panic.
+            Access::Exclusive if layout.must_stay_whole() => "",
             Access::Exclusive => "noalias",
             // `noalias` would let accesses move across a barrier.
             Access::Racy => "",

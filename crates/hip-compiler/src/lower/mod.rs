@@ -86,7 +86,8 @@ impl Lowering<'_> {
         if dispatch::make_direct(&module) {
             inline_everything(&module, &machine, &instance.symbol)?;
         }
-        let panics = panics::number(&module, &machine)?;
+        let whole = instance.layout.must_stay_whole();
+        let panics = panics::number(&module, &machine, whole)?;
         entry::bind_header(&module, kernel);
         math::relax(&module, instance.options);
         ranges::state(&module, &machine, kernel, narrow.as_ref())?;
@@ -98,7 +99,9 @@ impl Lowering<'_> {
             return Ok(Err(diagnostic));
         }
         narrow::run(&module, &machine, kernel)?;
-        checks::hoist(&module, &machine, kernel)?;
+        if !whole {
+            checks::hoist(&module, &machine, kernel)?;
+        }
         failure::report(&module, &machine, kernel, arch.vendor())?;
         atomics::keep_orderings(&module, arch);
         dispatch::drop_functions(&module, kernel);

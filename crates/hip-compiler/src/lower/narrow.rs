@@ -71,7 +71,7 @@ pub fn run(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
                         &[operand(0), operand(1)],
                     )
                 }
-                Some(LLVMZExt) => builder.cast(LLVMZExt, instruction.operand(0), narrow),
+                Some(LLVMZExt) => builder.resize(instruction.operand(0), narrow),
                 _ => Builder::before(instruction.next().expect("a block ends with a terminator"))
                     .cast(LLVMTrunc, instruction, narrow),
             };

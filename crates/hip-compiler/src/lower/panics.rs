@@ -6,13 +6,6 @@ use super::failure::FAIL;
 use super::message::{Message, Probes, formatted_type};
 use crate::llvm::{Builder, Machine, Module, Value};
 
-/// Neither function touches the kernel's memory, so neither holds up the optimiser.
-const DECLARATIONS: &str = "
-declare void @__hip_fail(i32, ...) cold noreturn nounwind memory(inaccessiblemem: write)
-declare void @__hip_probe(...) nounwind memory(inaccessiblemem: readwrite)
-define void @__hip_declarations() { call void(...) @__hip_probe()  call void(i32, ...) @__hip_fail(i32 0)  unreachable }
-";
-
 /// Forwards stores to loads, and deletes no block.
 const FORWARD: &str = "function(sroa<preserve-cfg>,early-cse<memssa>,instsimplify)";
 
@@ -59,8 +52,18 @@ struct Panic {
 }
 
 /// Runs once everything is inlined, when the templates and locations are constants.
-pub fn number(module: &Module, machine: &Machine) -> Result<Vec<PanicSite>> {
-    module.link_text(DECLARATIONS)?;
+pub fn number(module: &Module, machine: &Machine, whole: bool) -> Result<Vec<PanicSite>> {
+    // Unless buffers must stay whole, a panic sees none of the kernel's memory, and so holds up nothing.
+    let seen = if whole { "read" } else { "none" };
+    module.link_text(&format!(
+        "declare void @{FAIL}(i32, ...) cold noreturn nounwind memory({seen}, inaccessiblemem: write)
+         declare void @__hip_probe(...) nounwind memory({seen}, inaccessiblemem: readwrite)
+         define void @__hip_declarations() {{
+           call void(...) @__hip_probe()
+           call void(i32, ...) @{FAIL}(i32 0)
+           unreachable
+         }}"
+    ))?;
     module.function("__hip_declarations").expect("it was just linked").erase();
     let probes = Probes::new(module);
 

@@ -9,7 +9,7 @@ use super::dependencies::Built;
 use super::rejection::Rejection;
 use super::{PASS_VARIABLE, WHOLE_CRATE};
 use crate::arch::Vendor;
-use crate::cargo::{Dependency, Graph, Invocation};
+use crate::cargo::{DepInfo, Dependency, Graph, Invocation};
 use crate::diagnostic::Failure;
 use crate::sysroot::{self, Sysroot};
 use crate::toolchain::{Toolchain, output_of};
@@ -31,6 +31,8 @@ pub struct Bitcode {
     pub root: PathBuf,
     /// What the crates below it could not inline, `core` included.
     pub libraries: Vec<PathBuf>,
+    /// The crate's files, and those of its dependencies that the host did not read.
+    pub sources: Vec<PathBuf>,
 }
 
 /// Compiles a crate and its dependencies for one vendor.
@@ -92,10 +94,7 @@ impl<'a> DevicePass<'a> {
         } else {
             "--crate-type=rlib"
         });
-        rustc
-            .arg(format!("--emit=llvm-bc={}", root.display()))
-            .arg("--out-dir")
-            .arg(root.with_extension(""));
+        rustc.arg(emit(&root)).arg("--out-dir").arg(root.with_extension(""));
         let absent = add_externs(&mut rustc, &graph.direct, &|index| built.get(index));
         if let Some(log) = compile(&mut rustc, &root)? {
             return Err(Rejection { package: String::new(), log, absent }
@@ -103,7 +102,13 @@ impl<'a> DevicePass<'a> {
                 .into());
         }
         let libraries = built.iter().flatten().map(|metadata| metadata.with_extension("bc"));
-        Ok(Bitcode { root, libraries: libraries.chain([self.sysroot.core_bitcode()]).collect() })
+        let below = graph.units.iter().flat_map(|unit| self.own_files(unit));
+        let sources = DepInfo::read(&root.with_extension("d"))?.files.into_iter().chain(below);
+        Ok(Bitcode {
+            root,
+            libraries: libraries.chain([self.sysroot.core_bitcode()]).collect(),
+            sources: sources.filter_map(|file| std::path::absolute(file).ok()).collect(),
+        })
     }
 
     pub(super) fn rustc(&self) -> Command {
@@ -118,6 +123,15 @@ impl<'a> DevicePass<'a> {
         }
         rustc
     }
+}
+
+/// Asks for bitcode, with the list of the files read beside it.
+pub(super) fn emit(bitcode: &Path) -> String {
+    format!(
+        "--emit=llvm-bc={},dep-info={}",
+        bitcode.display(),
+        bitcode.with_extension("d").display()
+    )
 }
 
 /// Passes the dependencies that were built, and returns those that were refused: the crate may well

@@ -71,7 +71,12 @@ fn device(runtime: &'static Runtime, ordinal: c_int) -> Result<Device> {
         limits: Limits {
             block_threads: Limits::BLOCK_THREADS.min(facts.maxThreadsPerBlock as usize),
             block: size(facts.maxThreadsDim),
-            grid: size(facts.maxGridSize),
+            // Kernels count the rows of a grid in 32 bits.
+            grid: size([
+                facts.maxGridSize[0],
+                facts.maxGridSize[1].min(65535),
+                facts.maxGridSize[2].min(65535),
+            ]),
             // The hardware is told a launch's size in threads, with 32 bits for each axis.
             axis_threads: u32::MAX as usize,
             shared_bytes: facts.sharedMemPerBlock,

@@ -25,6 +25,10 @@ thread_local! {
 
 /// Suspends the current thread, which must be a kernel's.
 pub(super) fn wait(wait: Wait) {
+    // After a panic the block's threads are unwound, and their destructors have nobody to wait for.
+    if YIELDER.get().is_null() {
+        return;
+    }
     let yielder = YIELDER.get();
     // SAFETY: a fiber sets `YIELDER` to its own whenever it starts or resumes.
     unsafe { &*yielder }.suspend(wait);
@@ -59,6 +63,13 @@ impl<'a> Fiber<'a> {
             CoroutineResult::Yield(wait) => Some(wait),
             CoroutineResult::Return(()) => None,
         };
+    }
+}
+
+impl Drop for Fiber<'_> {
+    fn drop(&mut self) {
+        // Dropping the coroutine unwinds a thread that still waits.
+        YIELDER.set(ptr::null());
     }
 }
 
