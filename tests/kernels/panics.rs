@@ -1,16 +1,6 @@
-use std::sync::Arc;
-
 use hip::prelude::*;
-use hip::{Error, KernelPanic};
 
-use crate::{count_up, counted_up, input, output, shaped_output, stream};
-
-fn panic_of<T: std::fmt::Debug>(result: hip::Result<T>) -> Arc<KernelPanic> {
-    match result {
-        Err(Error::Panic(panic)) => panic,
-        other => panic!("expected a kernel's panic, not {other:?}"),
-    }
-}
+use crate::{count_up, counted_up, input, output, panic_of, shaped_output, stream};
 
 const COPY_LINE: u32 = line!() + 3;
 #[hip::kernel]
