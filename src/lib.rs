@@ -9,6 +9,11 @@ pub use hip_core::{
     Buffer, Device, Error, Event, Func, KernelPanic, Launch, Limits, Platform, Result, Shape,
     Slice, Stream, architectures,
 };
+pub use hip_core::{ChunksMut, RowsMut};
+pub use hip_device::{
+    Array, BlockChunks, Chunks, Disjoint2d, Lanes, PerBlock, PerWarp, Tile, Tiles, Unrolled,
+    Vector, bf16, f16, unroll, unroll_by, vectors,
+};
 pub use hip_device::{
     Atomic, DevicePtr, Dim3, Disjoint, Scatter, Slot, Value, barrier, block, block_dim, block_idx,
     global_id, global_idx, global_size, grid_dim, math, shared, thread_idx, warp,
@@ -46,6 +51,7 @@ pub use hip_macros::kernels;
 
 /// What most programs need: `use hip::prelude::*;`.
 pub mod prelude {
+    pub use crate::{Array, BlockChunks, Chunks, Disjoint2d, PerBlock, PerWarp, Tiles, Vector};
     pub use crate::{
         Buffer, Device, Dim3, Disjoint, Func, Scatter, Shape, Slice, Slot, Stream, barrier, block,
         block_dim, block_idx, global_id, global_idx, global_size, grid_dim, shared, thread_idx,

@@ -12,6 +12,7 @@ mod buffer;
 #[doc(hidden)]
 pub mod build;
 mod catalog;
+mod cut;
 mod device;
 mod discovery;
 mod error;
@@ -35,6 +36,7 @@ use std::sync::{LockResult, PoisonError};
 
 pub use buffer::Buffer;
 pub use catalog::architectures;
+pub use cut::{ChunksMut, RowsMut};
 pub use device::Device;
 pub use error::{Error, Result};
 pub use event::Event;

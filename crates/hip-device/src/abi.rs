@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 pub use crate::shared::shared;
 pub use crate::target::device_only;
-use crate::{Disjoint, Scatter, Value};
+use crate::{FromRows, Rows, Scatter, Value};
 
 unsafe extern "C" {
     /// Starts each `#[hip::host]` function, in the compiler's passes only: it is never linked.
@@ -78,6 +78,8 @@ pub struct Report {
 pub struct ReadOnly;
 /// Each element is used by one thread.
 pub struct Exclusive;
+/// As [`Exclusive`], and a narrow version of the kernel counts on a thread for each element.
+pub struct Dealt;
 /// Any thread may read or write any element.
 pub struct Racy;
 
@@ -123,16 +125,6 @@ impl<'s, T: Value> View<'s> for &'s [T] {
     }
 }
 
-impl<'s, T: Value> View<'s> for Disjoint<'s, T> {
-    type Element = T;
-    type Access = Exclusive;
-
-    unsafe fn from_raw(start: *mut T, len: usize) -> Self {
-        // SAFETY: the caller's duty.
-        unsafe { Disjoint::new(start, len) }
-    }
-}
-
 impl<'s, T: Value> View<'s> for Scatter<'s, T> {
     type Element = T;
     type Access = Racy;
@@ -158,6 +150,16 @@ impl Pointers {
     pub unsafe fn view<'s, V: View<'s>>(&'s self, raw: RawView<V::Element, V::Access>) -> V {
         // SAFETY: the caller's duty, and the buffer outlives the thread.
         unsafe { self.unbounded_view(raw) }
+    }
+
+    /// # Safety
+    /// As for [`view`](Self::view), and the rows must be those that the host cut the buffer into.
+    pub unsafe fn rows<'s, V: FromRows<'s>>(
+        &'s self,
+        (raw, rows): (RawView<V::Element, Exclusive>, Rows),
+    ) -> V {
+        // SAFETY: the caller's duty.
+        unsafe { V::from_rows(self.view(raw), rows) }
     }
 
     /// # Safety

@@ -11,25 +11,28 @@ pub mod abi;
 mod atomic;
 pub mod block;
 mod dim;
-mod disjoint;
 mod index;
 pub mod math;
-mod scatter;
 mod shared;
 mod slot;
 mod target;
+mod unroll;
 mod value;
+mod vector;
+mod views;
 pub mod warp;
 mod word;
 
 pub use atomic::Atomic;
 pub use block::barrier;
 pub use dim::Dim3;
-pub use disjoint::Disjoint;
+pub use half::{bf16, f16};
 pub use index::{block_dim, block_idx, global_id, global_idx, global_size, grid_dim, thread_idx};
-pub use scatter::Scatter;
 pub use slot::Slot;
 #[cfg(not(hip_device))]
 #[doc(hidden)]
 pub use target::cpu;
+pub use unroll::{Unrolled, unroll, unroll_by};
 pub use value::{DevicePtr, Value};
+pub use vector::{Lanes, Vector, vectors};
+pub use views::*;

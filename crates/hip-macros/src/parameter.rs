@@ -8,7 +8,11 @@ use syn::{
 };
 
 /// The types of `hip-device` that stand for a buffer that the kernel writes.
-const WRITTEN_VIEWS: [&str; 2] = ["Disjoint", "Scatter"];
+const WRITTEN_VIEWS: [&str; 4] = ["Disjoint", "PerBlock", "PerWarp", "Scatter"];
+
+/// Those for which the host cuts the buffer up, and what it passes for them.
+const CUT_VIEWS: [(&str, [&str; 2]); 2] =
+    [("ChunksMut", ["Chunks", "BlockChunks"]), ("RowsMut", ["Disjoint2d", "Tiles"])];
 
 /// One parameter, as each part of the host's stub writes it.
 pub struct Parameter {
@@ -93,7 +97,19 @@ impl Parameter {
                 ));
             }
             _ if is_closure(ty, generics) => closure(quote!(#ty), None),
-            _ if let Some(element) = written_element(ty) => {
+            _ if let Some((host, element)) = CUT_VIEWS
+                .iter()
+                .find_map(|(host, names)| Some((format_ident!("{host}"), element(ty, names)?))) =>
+            {
+                Self {
+                    host_type: quote!(::hip::#host<'launch, #element>),
+                    generic: None,
+                    bound: is_value(element),
+                    send: quote_spanned!(ty.span()=> { let (slice, rows) = #name.into_parts(); (#buffers.write(slice), rows) }),
+                    receive: quote!(#pointers.rows(#name)),
+                }
+            }
+            _ if let Some(element) = element(ty, &WRITTEN_VIEWS) => {
                 view(quote!(&'launch mut ::hip::Slice<#element>), element, quote!(write))
             }
             _ => Self {
@@ -142,13 +158,11 @@ fn is_closure(ty: &Type, generics: &Generics) -> bool {
     clauses.chain([&parameter.bounds]).flatten().any(is_fn)
 }
 
-fn written_element(ty: &Type) -> Option<&Type> {
+/// The element type, if `ty` is a view with one of these names.
+fn element<'a>(ty: &'a Type, names: &[&str]) -> Option<&'a Type> {
     let Type::Path(path) = ty else { return None };
-    let view = path
-        .path
-        .segments
-        .last()
-        .filter(|last| WRITTEN_VIEWS.iter().any(|name| last.ident == name))?;
+    let view =
+        path.path.segments.last().filter(|last| names.iter().any(|name| last.ident == name))?;
     let PathArguments::AngleBracketed(arguments) = &view.arguments else { return None };
     arguments.args.iter().find_map(|argument| match argument {
         GenericArgument::Type(element) => Some(element),

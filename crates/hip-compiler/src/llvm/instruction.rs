@@ -168,11 +168,39 @@ impl Value {
             [0, bound].map(|end| llvm!(core::LLVMValueAsMetadata(self.ty().constant(end).0)));
         let range =
             llvm!(core::LLVMMDNodeInContext2(self.context(), ends.as_mut_ptr(), ends.len()));
-        let kind = llvm!(core::LLVMGetMDKindIDInContext(self.context(), c"range".as_ptr(), 5));
+        self.set_metadata("range", range);
+    }
+
+    /// Gives a loop one option, through the branches that jump back to its start.
+    pub fn set_loop_option(branches: &[Value], name: &str, value: Option<Value>) {
+        let Some(context) = branches.first().map(|branch| branch.context()) else { return };
+        let node = |mut parts: Vec<_>| {
+            llvm!(core::LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len()))
+        };
+        let name = llvm!(core::LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()));
+        let option = node(
+            [name]
+                .into_iter()
+                .chain(value.map(|value| llvm!(core::LLVMValueAsMetadata(value.0))))
+                .collect(),
+        );
+        // A loop's list of options starts with itself.
+        let itself = llvm!(debuginfo::LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0));
+        let options = node(vec![itself, option]);
+        llvm!(debuginfo::LLVMMetadataReplaceAllUsesWith(itself, options));
+        branches.iter().for_each(|branch| branch.set_metadata("llvm.loop", options));
+    }
+
+    fn set_metadata(self, kind: &str, node: LLVMMetadataRef) {
+        let kind = llvm!(core::LLVMGetMDKindIDInContext(
+            self.context(),
+            kind.as_ptr().cast(),
+            kind.len() as u32
+        ));
         llvm!(core::LLVMSetMetadata(
             self.0,
             kind,
-            llvm!(core::LLVMMetadataAsValue(self.context(), range))
+            llvm!(core::LLVMMetadataAsValue(self.context(), node))
         ));
     }
 

@@ -40,8 +40,8 @@ pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> 
         let aliasing = match access {
             Access::ReadOnly => "noalias readonly",
             // `noalias` would let stores move past a panic.
-            Access::Exclusive if layout.must_stay_whole() => "",
-            Access::Exclusive => "noalias",
+            Access::Exclusive | Access::Dealt if layout.must_stay_whole() => "",
+            Access::Exclusive | Access::Dealt => "noalias",
             // `noalias` would let accesses move across a barrier.
             Access::Racy => "",
         };

@@ -1,11 +1,17 @@
 //! The shape of a function's control flow.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::llvm::{Block, Value};
 
 /// The most blocks between a branch and its join that are worth looking through.
 const MOST_BETWEEN: usize = 8;
+
+pub struct Loop {
+    pub blocks: HashSet<Block>,
+    /// The blocks that jump back to its start.
+    pub latches: Vec<Block>,
+}
 
 /// The reachable blocks, each before its successors except along a loop's way back.
 pub struct Order {
@@ -26,6 +32,21 @@ impl Order {
         blocks.reverse();
         positions.extend(blocks.iter().copied().zip(0..));
         Self { blocks, positions }
+    }
+
+    pub fn loops(&self) -> Vec<Loop> {
+        let starting_at = |&header: &Block| {
+            let is_later = |block: &Block| self.positions.get(block) >= self.positions.get(&header);
+            let latches: Vec<_> = header.predecessors().into_iter().filter(is_later).collect();
+            let (mut blocks, mut pending) = (HashSet::from([header]), latches.clone());
+            while let Some(block) = pending.pop() {
+                if blocks.insert(block) {
+                    pending.extend(block.predecessors().into_iter().filter(is_later));
+                }
+            }
+            (!latches.is_empty()).then_some(Loop { blocks, latches })
+        };
+        self.blocks.iter().filter_map(starting_at).collect()
     }
 
     /// The block where all paths from `start` meet again, and the blocks between, if nothing else leads

@@ -7,6 +7,7 @@ mod emit;
 mod entry;
 mod failure;
 mod flow;
+mod half;
 mod link;
 mod math;
 mod message;
@@ -16,6 +17,7 @@ mod prelude;
 mod ranges;
 mod shared;
 mod template;
+mod unroll;
 
 use std::path::PathBuf;
 
@@ -79,6 +81,7 @@ impl Lowering<'_> {
 
         let shared = shared::allocate(&module);
         math::bind(&module, instance.options);
+        half::bind(&module)?;
         let narrow = self.narrow.then(|| Assumptions::new(&module, &instance.layout));
         prelude::link(&module, arch, self.narrow)?;
         let kernel = entry::write(&module, instance, arch)?;
@@ -89,6 +92,7 @@ impl Lowering<'_> {
         let whole = instance.layout.must_stay_whole();
         let panics = panics::number(&module, &machine, whole)?;
         entry::bind_header(&module, kernel);
+        unroll::apply_hints(&module, kernel);
         math::relax(&module, instance.options);
         ranges::state(&module, &machine, kernel, narrow.as_ref())?;
         machine.run(&module, "default<O3>")?;

@@ -34,7 +34,7 @@ impl Assumptions {
             Kind::Number if layout.name == "usize" => self.sizes.push(offset),
             Kind::View(access) => {
                 self.sizes.push(offset);
-                self.dealt.extend((access == Access::Exclusive).then_some(offset));
+                self.dealt.extend((access == Access::Dealt).then_some(offset));
             }
             Kind::Struct => layout
                 .parts

@@ -1,0 +1,75 @@
+use crate::{block, block_dim, block_idx, global_id, global_size, grid_dim, target, warp};
+
+/// The indices below some end that go to one of several players, who take them in turns.
+///
+/// Players with different seats never get the same index.
+#[derive(Clone)]
+pub(super) struct Deal {
+    next: usize,
+    players: usize,
+    end: usize,
+}
+
+impl Deal {
+    /// The runtime keeps every count below 2^63, so no sum here overflows.
+    #[inline]
+    pub fn new(seat: usize, players: usize, end: usize) -> Self {
+        Self { next: seat, players, end }
+    }
+
+    #[inline]
+    pub fn to_threads(end: usize) -> Self {
+        Self::new(global_id(), global_size(), end)
+    }
+
+    /// For a `Disjoint` parameter. With a thread for each element, a turn that never comes again makes a
+    /// loop over them an `if`.
+    #[inline]
+    pub fn to_threads_perhaps_once(end: usize) -> Self {
+        if target::is_flat() { Self::new(global_id(), 1 << 48, end) } else { Self::to_threads(end) }
+    }
+
+    /// Every thread of a block gets the block's indices.
+    #[inline]
+    pub fn to_blocks(end: usize) -> Self {
+        let (at, grid) = (block_idx(), grid_dim());
+        Self::new((at.z * grid.y + at.y) * grid.x + at.x, grid.volume(), end)
+    }
+
+    /// Every lane of a warp gets the warp's indices.
+    #[inline]
+    pub fn to_warps(end: usize) -> Self {
+        let (blocks, warps) = (Self::to_blocks(end), block_dim().volume().div_ceil(warp::size()));
+        Self::new(blocks.next * warps + block::rank() / warp::size(), blocks.players * warps, end)
+    }
+
+    #[inline]
+    pub fn within_block(end: usize) -> Self {
+        Self::new(block::rank(), block_dim().volume(), end)
+    }
+
+    /// The next index, if there is one.
+    #[inline]
+    pub fn peek(&self) -> usize {
+        self.next
+    }
+
+    #[inline]
+    pub fn only_if(self, takes_part: bool) -> Self {
+        Self { end: if takes_part { self.end } else { 0 }, ..self }
+    }
+}
+
+impl Iterator for Deal {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let index = self.next;
+        (index < self.end).then(|| {
+            // SAFETY: see `new`.
+            self.next = unsafe { index.unchecked_add(self.players) };
+            index
+        })
+    }
+}
