@@ -32,9 +32,14 @@ impl Bench {
         )
     }
 
+    /// Whether `--only` lets this case run.
+    pub fn wants(&self, case: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| case.starts_with(only))
+    }
+
     /// The two ends of a range, and two sizes that the seed picks log-uniformly from it.
     pub fn sizes(&self, case: &str, range: RangeInclusive<usize>) -> Vec<usize> {
-        if self.only.as_ref().is_some_and(|only| !case.starts_with(only)) {
+        if !self.wants(case) {
             return Vec::new();
         }
         let (mut rng, (&low, &high)) = (self.rng(case), (range.start(), range.end()));

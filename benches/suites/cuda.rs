@@ -7,6 +7,7 @@ use std::{fs, ptr};
 use anyhow::{Context, Result, ensure};
 use cudarc::driver::sys;
 use hip::{Dim3, Stream};
+use libloading::Library;
 
 /// Compiles `source` with `nvcc -O3` for the local GPU, and returns the output.
 pub fn nvcc(source: &str, flags: &[&str]) -> Result<Vec<u8>> {
@@ -18,6 +19,14 @@ pub fn nvcc(source: &str, flags: &[&str]) -> Result<Vec<u8>> {
         .current_dir(folder.path());
     ensure!(nvcc.status().context("cannot run nvcc")?.success(), "nvcc failed");
     Ok(fs::read(folder.path().join("peer"))?)
+}
+
+/// Builds and loads host functions with their kernels. The library is never unloaded.
+pub fn shared_library(source: &str) -> Result<&'static Library> {
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, nvcc(source, &["-shared", "-Xcompiler", "-fPIC"])?)?;
+    // SAFETY: loading it only registers its kernels.
+    Ok(Box::leak(Box::new(unsafe { Library::new(file.path()) }?)))
 }
 
 /// Compiled `extern "C" __global__` functions. The device's context must be current.

@@ -4,6 +4,7 @@ mod bench;
 mod cuda;
 mod kernels;
 mod results;
+mod runtime;
 
 use std::path::PathBuf;
 
@@ -15,7 +16,8 @@ use hip::{Device, Platform};
 type Suite = fn(&mut Bench) -> Result<()>;
 
 /// Each suite, and the platform that its peer needs.
-const SUITES: [(&str, Platform, Suite); 1] = [("kernels", Platform::Nvidia, kernels::run)];
+const SUITES: [(&str, Platform, Suite); 2] =
+    [("kernels", Platform::Nvidia, kernels::run), ("runtime", Platform::Nvidia, runtime::run)];
 
 #[derive(Parser)]
 struct Options {

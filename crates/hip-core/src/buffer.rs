@@ -2,7 +2,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use crate::allocation::Allocation;
+use crate::allocation;
 use crate::{Result, Slice, Stream};
 
 /// An array in device memory, made by [`Stream::upload`] or [`Stream::zeros`]. It dereferences to a
@@ -22,7 +22,7 @@ impl<T> Buffer<T> {
     pub(crate) unsafe fn uninitialised(stream: &Stream, len: usize) -> Result<Self> {
         let address = match len as u128 * size_of::<T>() as u128 {
             0 => align_of::<T>(),
-            bytes => Allocation::create(stream, bytes, align_of::<T>())?,
+            bytes => allocation::create(stream, bytes, align_of::<T>())?,
         };
         Ok(Self { address, len, element: PhantomData })
     }
@@ -47,7 +47,7 @@ impl<T> DerefMut for Buffer<T> {
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         if self.bytes() > 0 {
-            Allocation::release(self.address);
+            allocation::release(self.address);
         }
     }
 }

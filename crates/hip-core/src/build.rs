@@ -25,12 +25,14 @@ impl<'a> Buffers<'a> {
     }
 
     /// Appends a buffer that the kernel only reads.
+    #[inline]
     pub fn read<T: Value>(&mut self, slice: &'a Slice<T>) -> RawView<T, ReadOnly> {
         self.spans.push(slice.span(Access::Read));
         RawView::new(slice.len())
     }
 
     /// Appends a buffer that the kernel may write.
+    #[inline]
     pub fn write<T: Value, A>(&mut self, slice: &'a mut Slice<T>) -> RawView<T, A> {
         self.spans.push(slice.span(Access::Update));
         RawView::new(slice.len())
@@ -43,6 +45,7 @@ impl<'a> Buffers<'a> {
 /// Each thread of `kernel` must take exactly the views that `buffers` returned, in order, and running it
 /// must be sound under any shape. `kernel` must be `Copy + Send + Sync`, and whatever else it borrows must
 /// outlive its run.
+#[inline]
 pub unsafe fn launch<'a, K: Kernel>(
     name: &'static str,
     buffers: Buffers<'a>,

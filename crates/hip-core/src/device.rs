@@ -70,13 +70,8 @@ impl Device {
     /// Each device is made once, and lives as long as the process.
     pub(crate) fn new(driver: Box<dyn Driver>, properties: Properties) -> Self {
         let driver = Box::leak(driver);
-        let ledger = Mutex::new(Ledger::new(driver));
-        Self(Box::leak(Box::new(State {
-            driver,
-            properties,
-            functions: Functions::default(),
-            ledger,
-        })))
+        let ledger = Mutex::new(Ledger::new(driver, properties.pooled));
+        Self(Box::leak(Box::new(State { driver, properties, functions: Functions::new(), ledger })))
     }
 
     pub(crate) fn driver(&self) -> &'static dyn Driver {
@@ -92,6 +87,7 @@ impl Device {
     }
 
     /// Held over submissions, and never while waiting for the device.
+    #[inline]
     pub(crate) fn ledger(&self) -> MutexGuard<'static, Ledger> {
         unpoisoned(self.0.ledger.lock())
     }

@@ -94,8 +94,8 @@ pub enum Error {
         kernel: &'static str,
         /// What there is too much of, such as `threads in a block`.
         quantity: &'static str,
-        /// How many were asked for.
-        value: u128,
+        /// How many were asked for, or `usize::MAX` if that is fewer.
+        value: usize,
         /// The most that are allowed.
         limit: usize,
     },

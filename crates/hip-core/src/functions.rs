@@ -1,41 +1,87 @@
 //! Makes kernel instances ready for a device, on their first launch.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, RwLock};
+use std::ptr;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use hip_device::abi::Instance;
 
 use crate::backend::Function;
-use crate::{Device, Error, Limits, Platform, Result, catalog, unpoisoned};
+use crate::{Device, Error, Platform, Result, bucket, catalog, unpoisoned};
+
+const RECENT: usize = 256;
+
+/// The address of an instance's `describe`, and whether its version for small sizes is wanted.
+type Tag = (usize, bool);
+
+struct Entry {
+    tag: Tag,
+    function: Function,
+}
 
 /// The instances that one device has launched.
-#[derive(Default)]
 pub(crate) struct Functions {
-    /// By the address and length of the key, which spares each launch from comparing long texts.
-    by_address: RwLock<BTreeMap<(usize, usize, bool), Function>>,
-    /// One key can have several addresses. Held while loading, so that code is loaded once.
-    by_text: Mutex<BTreeMap<(&'static str, bool), Function>>,
+    /// Null, or one of `Known::by_tag`. A launch that finds its entry here takes no lock.
+    recent: [AtomicPtr<Entry>; RECENT],
+    /// Held while loading, so that code is loaded once.
+    known: Mutex<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    by_tag: BTreeMap<Tag, &'static Entry>,
+    /// One instance can have several addresses.
+    by_key: BTreeMap<(&'static str, bool), Function>,
 }
 
 impl Functions {
+    pub fn new() -> Self {
+        Self {
+            recent: [const { AtomicPtr::new(ptr::null_mut()) }; RECENT],
+            known: Mutex::default(),
+        }
+    }
+
     /// If `narrow` is set, this is the version for small sizes where there is one.
+    #[inline]
     pub fn get(
         &self,
         device: &Device,
         kernel: &'static str,
-        key: &'static str,
+        describe: fn() -> Instance,
         narrow: bool,
-    ) -> Result<Function> {
-        let address = (key.as_ptr().addr(), key.len(), narrow);
-        if let Some(&function) = unpoisoned(self.by_address.read()).get(&address) {
-            return Ok(function);
+    ) -> Result<&'static Function> {
+        let tag = (describe as usize, narrow);
+        let recent = &self.recent[bucket(tag.0 + usize::from(narrow), RECENT)];
+        // SAFETY: entries are never changed or freed.
+        if let Some(entry) = unsafe { recent.load(Acquire).as_ref() }
+            && entry.tag == tag
+        {
+            return Ok(&entry.function);
         }
-        let mut by_text = unpoisoned(self.by_text.lock());
-        let function = by_text
-            .get(&(key, narrow))
-            .copied()
-            .map_or_else(|| load(device, kernel, key, narrow), Ok)?;
-        by_text.insert((key, narrow), function);
-        unpoisoned(self.by_address.write()).insert(address, function);
-        Ok(function)
+        let entry = self.entry(device, kernel, describe().key, tag)?;
+        recent.store(ptr::from_ref(entry).cast_mut(), Release);
+        Ok(&entry.function)
+    }
+
+    #[cold]
+    fn entry(
+        &self,
+        device: &Device,
+        kernel: &'static str,
+        key: &'static str,
+        tag @ (_, narrow): Tag,
+    ) -> Result<&'static Entry> {
+        let mut known = unpoisoned(self.known.lock());
+        if let Some(entry) = known.by_tag.get(&tag) {
+            return Ok(entry);
+        }
+        let loaded = known.by_key.get(&(key, narrow)).copied();
+        let function = loaded.map_or_else(|| load(device, kernel, key, narrow), Ok)?;
+        known.by_key.insert((key, narrow), function);
+        Ok(known.by_tag.entry(tag).or_insert(Box::leak(Box::new(Entry { tag, function }))))
     }
 }
 
@@ -47,9 +93,10 @@ fn load(
 ) -> Result<Function> {
     let copies = catalog::find(kernel, key)?;
     let max_threads = copies.iter().map(|copy| copy.max_threads as usize);
-    let max_threads = max_threads.fold(Limits::BLOCK_THREADS, usize::min);
+    let max_threads = max_threads.fold(device.limits().block_threads, usize::min);
+    let max_shared = device.limits().shared_bytes;
     if device.platform() == Platform::Cpu {
-        return Ok(Function { module: None, max_threads });
+        return Ok(Function { name: kernel, module: None, max_threads, max_shared });
     }
 
     let driver = device.driver();
@@ -66,5 +113,10 @@ fn load(
     };
     // SAFETY: the compiler made this code, for an architecture that the driver has ranked.
     let module = unsafe { driver.load(code, entry) }?;
-    Ok(Function { module: Some(module), max_threads: max_threads.min(module.max_threads) })
+    Ok(Function {
+        name: kernel,
+        module: Some(module),
+        max_threads: max_threads.min(module.max_threads),
+        max_shared: max_shared.saturating_sub(module.shared_bytes),
+    })
 }

@@ -3,8 +3,9 @@
 use std::ffi::CStr;
 use std::mem::MaybeUninit;
 
-use hip_device::Dim3;
 use hip_device::abi::{NARROW_BLOCKS, REPORT_WORDS};
+
+use crate::shape::Geometry;
 
 /// The kernel instances that one crate compiled.
 pub struct Image {
@@ -58,11 +59,11 @@ pub struct Narrow {
 impl Narrow {
     /// # Safety
     /// `arguments` must be those of this code's kernel.
+    #[inline]
     pub(crate) unsafe fn holds(
         &self,
         arguments: &[MaybeUninit<u8>],
-        grid: Dim3,
-        block: Dim3,
+        &Geometry { grid, block, .. }: &Geometry,
     ) -> bool {
         // SAFETY: the compiler found a `usize` at this offset.
         let size = |&offset: &usize| unsafe {

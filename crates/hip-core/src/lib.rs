@@ -53,3 +53,10 @@ pub use stream::Stream;
 fn unpoisoned<Guard>(result: LockResult<Guard>) -> Guard {
     result.unwrap_or_else(PoisonError::into_inner)
 }
+
+/// Which of so many places in a cache an address takes.
+#[inline]
+fn bucket(address: usize, places: usize) -> usize {
+    // The high half of a product with the golden ratio depends on all the low bits.
+    ((address as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize % places
+}

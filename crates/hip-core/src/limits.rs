@@ -12,7 +12,7 @@ pub struct Limits {
     pub grid: Dim3,
     /// Threads along any one axis of a whole launch.
     pub axis_threads: usize,
-    /// Bytes of shared memory in a block.
+    /// Bytes of shared memory in a block: what its kernel declares and what its launch adds.
     pub shared_bytes: usize,
     /// Bytes of memory in all.
     pub memory_bytes: usize,

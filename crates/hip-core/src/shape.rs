@@ -1,5 +1,6 @@
 use hip_device::Dim3;
 
+use crate::backend::Function;
 use crate::{Error, Limits, Result};
 
 /// The threads of a launch: a grid of blocks.
@@ -7,7 +8,10 @@ use crate::{Error, Limits, Result};
 /// A `usize` converts to a one-dimensional shape with at least that many threads, in blocks of 256 or
 /// as many as the kernel allows. A launch with no blocks succeeds and does nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape(Kind);
+pub struct Shape {
+    kind: Kind,
+    shared_bytes: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
@@ -20,7 +24,7 @@ const DEFAULT_BLOCK: usize = 256;
 impl Shape {
     /// `grid` blocks of `block` threads each.
     pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
-        Self(Kind::Exact { grid: grid.into(), block: block.into() })
+        Self::of(Kind::Exact { grid: grid.into(), block: block.into() })
     }
 
     /// The fewest blocks of `block` threads that give each position in `extent` a thread.
@@ -31,14 +35,45 @@ impl Shape {
         Self::new((blocks(0), blocks(1), blocks(2)), block)
     }
 
-    /// The grid and the block, checked against the device's limits and the kernel's `max_threads`.
-    /// None for a launch with no blocks.
-    pub(crate) fn resolve(
-        self,
-        kernel: &'static str,
-        max_threads: usize,
-        limits: &Limits,
-    ) -> Result<Option<(Dim3, Dim3)>> {
+    /// Gives each block shared memory for `len` elements, which the kernel takes with `shared!([T])`.
+    ///
+    /// With what the kernel declares, it can be as much as [`Limits::shared_bytes`].
+    #[must_use]
+    pub fn with_shared<T>(self, len: usize) -> Self {
+        Self { shared_bytes: len.saturating_mul(size_of::<T>()), ..self }
+    }
+
+    #[inline]
+    fn of(kind: Kind) -> Self {
+        Self { kind, shared_bytes: 0 }
+    }
+
+    /// What this shape comes to for one kernel.
+    #[inline]
+    pub(crate) fn geometry(&self, function: &Function) -> Geometry {
+        let (grid, block) = match self.kind {
+            Kind::Exact { grid, block } => (grid, block),
+            Kind::AtLeast { threads } => {
+                let block = function.max_threads.clamp(1, DEFAULT_BLOCK);
+                (threads.div_ceil(block).into(), block.into())
+            }
+        };
+        Geometry { grid, block, shared_bytes: self.shared_bytes }
+    }
+}
+
+/// A shape with every size chosen.
+pub(crate) struct Geometry {
+    pub grid: Dim3,
+    pub block: Dim3,
+    /// What each block gets beyond the shared memory that its kernel declares.
+    pub shared_bytes: usize,
+}
+
+impl Geometry {
+    /// Checks the device's limits and the kernel's, and returns whether there are any blocks.
+    #[inline]
+    pub fn check(&self, function: &Function, limits: &Limits) -> Result<bool> {
         const BLOCK: [&str; 3] = [
             "threads along x in a block",
             "threads along y in a block",
@@ -47,51 +82,52 @@ impl Shape {
         const GRID: [&str; 3] = ["blocks along x", "blocks along y", "blocks along z"];
         const AXIS: [&str; 3] = ["threads along x", "threads along y", "threads along z"];
 
-        let max_threads = max_threads.min(limits.block_threads);
-        let (grid, block) = match self.0 {
-            Kind::Exact { grid, block } => (grid, block),
-            Kind::AtLeast { threads } => {
-                let block = max_threads.clamp(1, DEFAULT_BLOCK);
-                (threads.div_ceil(block).into(), block.into())
-            }
-        };
-        let check = |quantity, value: u128, limit: usize| match value <= limit as u128 {
+        let Self { grid, block, shared_bytes } = *self;
+        let check = |quantity, value: usize, limit| match value <= limit {
             true => Ok(()),
-            false => Err(Error::ShapeTooLarge { kernel, quantity, value, limit }),
+            false => Err(too_large(function, quantity, value, limit)),
         };
-
-        if axes(block).contains(&0) {
-            return Err(Error::EmptyBlock { kernel, block });
+        let threads = block.x.saturating_mul(block.y).saturating_mul(block.z);
+        if threads == 0 {
+            return Err(Error::EmptyBlock { kernel: function.name, block });
         }
-        check("threads in a block", product(axes(block)), max_threads)?;
+        check("threads in a block", threads, function.max_threads)?;
         for (axis, threads) in axes(block).into_iter().enumerate() {
-            check(BLOCK[axis], threads as u128, axes(limits.block)[axis])?;
+            check(BLOCK[axis], threads, axes(limits.block)[axis])?;
         }
-        if axes(grid).contains(&0) {
-            return Ok(None);
+        check("bytes of launch-sized shared memory", shared_bytes, function.max_shared)?;
+        if grid.x == 0 || grid.y == 0 || grid.z == 0 {
+            return Ok(false);
         }
+        // No device allows 2^31 blocks along x or 2^16 along the others, so only the last product is large.
         for (axis, blocks) in axes(grid).into_iter().enumerate() {
-            check(GRID[axis], blocks as u128, axes(limits.grid)[axis])?;
-            check(AXIS[axis], product([blocks, axes(block)[axis]]), limits.axis_threads)?;
+            check(GRID[axis], blocks, axes(limits.grid)[axis])?;
+            check(AXIS[axis], blocks * axes(block)[axis], limits.axis_threads)?;
         }
-        let threads = product([grid.x, grid.y, grid.z, block.volume()]);
-        check("threads in all", threads, Limits::LAUNCH_THREADS)?;
-        Ok(Some((grid, block)))
+        check("threads in all", grid.volume().saturating_mul(threads), Limits::LAUNCH_THREADS)?;
+        Ok(true)
     }
 }
 
+#[cold]
+pub(crate) fn too_large(
+    function: &Function,
+    quantity: &'static str,
+    value: usize,
+    limit: usize,
+) -> Error {
+    Error::ShapeTooLarge { kernel: function.name, quantity, value, limit }
+}
+
 impl From<usize> for Shape {
+    #[inline]
     fn from(threads: usize) -> Self {
-        Self(Kind::AtLeast { threads })
+        Self::of(Kind::AtLeast { threads })
     }
 }
 
 fn axes(size: Dim3) -> [usize; 3] {
     [size.x, size.y, size.z]
-}
-
-fn product<const N: usize>(factors: [usize; N]) -> u128 {
-    factors.into_iter().fold(1, |product, factor| product.saturating_mul(factor as u128))
 }
 
 #[cfg(test)]
@@ -100,7 +136,13 @@ mod tests {
     use crate::Device;
 
     fn resolve(shape: impl Into<Shape>, max_threads: usize) -> Result<Option<(Dim3, Dim3)>> {
-        shape.into().resolve("k", max_threads, Device::cpu().limits())
+        within(Device::cpu().limits(), shape.into(), max_threads)
+    }
+
+    fn within(limits: &Limits, shape: Shape, max_threads: usize) -> Result<Option<(Dim3, Dim3)>> {
+        let function = Function { name: "k", module: None, max_threads, max_shared: 100 };
+        let geometry = shape.geometry(&function);
+        Ok(geometry.check(&function, limits)?.then_some((geometry.grid, geometry.block)))
     }
 
     fn refusal(shape: impl Into<Shape>) -> String {
@@ -133,6 +175,10 @@ mod tests {
             (Shape::from(usize::MAX), "blocks along x: the limit is 2147483647"),
             (Shape::new((1 << 30, 65535, 65535), 1024), "threads in all"),
             (Shape::new(1, (usize::MAX, usize::MAX, usize::MAX)), "threads in a block"),
+            (
+                Shape::from(1).with_shared::<u32>(26),
+                "104 bytes of launch-sized shared memory: the limit is 100",
+            ),
             (Shape::covering(8, 0), "blocks of (0, 1, 1)"),
         ] {
             assert!(refusal(shape).contains(text), "{}", refusal(shape));
@@ -142,7 +188,7 @@ mod tests {
     #[test]
     fn threads_along_an_axis_can_be_limited() {
         let limits = Limits { axis_threads: u32::MAX as usize, ..*Device::cpu().limits() };
-        let error = Shape::from(1 << 32).resolve("k", 1024, &limits).unwrap_err();
+        let error = within(&limits, Shape::from(1 << 32), 1024).unwrap_err();
         assert!(error.to_string().contains("4294967296 threads along x: the limit is 4294967295"));
     }
 }

@@ -5,7 +5,7 @@ use std::{fmt, ptr};
 use hip_device::Value;
 
 use crate::Result;
-use crate::allocation::Allocation;
+use crate::allocation;
 use crate::order::{Access, Span};
 
 /// A run of elements in device memory. It is to [`Buffer`](crate::Buffer) as `[T]` is to `Vec`.
@@ -112,8 +112,8 @@ impl<T: Value> Slice<T> {
         if self.bytes() > 0 {
             elements
                 .try_reserve_exact(self.len())
-                .map_err(|_| Allocation::exhausted(&crate::Device::cpu(), self.bytes() as u128))?;
-            let stream = Allocation::device_at(self.address()).stream()?;
+                .map_err(|_| allocation::exhausted(&crate::Device::cpu(), self.bytes() as u128))?;
+            let stream = allocation::device_at(self.address()).stream()?;
             // SAFETY: the vector has room for the elements.
             unsafe { stream.read_raw(elements.as_mut_ptr(), self) }?;
         }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::backend::RawStream;
-use crate::order::{Outcome, Ticket, Uses};
+use crate::order::{Outcome, Span, Ticket};
 use crate::{Device, Event, Result};
 
 /// A queue of work on one device, made by [`Device::stream`].
@@ -61,12 +61,13 @@ impl Stream {
     }
 
     /// Runs `work` once the stream has been ordered after the conflicting uses of its memory.
+    #[inline]
     pub(crate) fn submit(
         &self,
-        uses: Uses,
+        spans: &[Span],
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<()> {
-        self.device.submit(self.lane, uses, work)
+        self.device.submit(self.lane, spans, work)
     }
 
     /// Waits as `synchronize` does, and leaves the panics for it to return.

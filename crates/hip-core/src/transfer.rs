@@ -3,7 +3,6 @@
 use bytemuck::Zeroable;
 use hip_device::Value;
 
-use crate::allocation::Allocation;
 use crate::order::{Access, Outcome, Span};
 use crate::{Buffer, Error, Result, Slice, Stream};
 
@@ -69,26 +68,22 @@ impl Stream {
     /// `to` must have room for the elements.
     pub(crate) unsafe fn read_raw<T>(&self, to: *mut T, from: &Slice<T>) -> Result<()> {
         let span = from.span(Access::Read);
-        let uses = Allocation::resolve(self.device(), &[span])?;
-        let Some(allocation) = uses.first().map(|used| used.allocation.clone()) else {
+        if span.bytes == 0 {
             return Ok(());
-        };
-        self.submit(uses, |_| Ok(Outcome::Success))?;
-        self.drain()?;
-        if let Some(failure) = allocation.history().taints.find(span.range()) {
-            return Err(failure.deliver());
         }
+        self.transfer(&[span], || Ok(()))?;
+        self.drain()?;
+        self.device().check_taints(&span)?;
         // SAFETY: the caller lends `to`; `from` is borrowed, and the work that wrote it is over.
         unsafe { self.copy_and_wait(to.expose_provenance(), span.start, span.bytes) }
     }
 
     /// Submits work that cannot panic, unless its slices are empty.
     fn transfer(&self, spans: &[Span], work: impl FnOnce() -> Result<()>) -> Result<()> {
-        let uses = Allocation::resolve(self.device(), spans)?;
-        if uses.is_empty() {
+        if spans.iter().all(|span| span.bytes == 0) {
             return Ok(());
         }
-        self.submit(uses, |_| work().map(|()| Outcome::Success))
+        self.submit(spans, |_| work().map(|()| Outcome::Success))
     }
 
     /// A copy to or from the host can block, so it goes around the ledger.

@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-pub use crate::shared::shared;
+pub use crate::shared::{launch_shared, shared};
 pub use crate::target::device_only;
 use crate::{FromRows, Rows, Scatter, Value};
 
@@ -40,6 +40,9 @@ pub const REPORT_WORDS: usize = 10;
 /// The version of a kernel for small sizes has fewer blocks than this along each axis.
 pub const NARROW_BLOCKS: usize = 1 << 21;
 
+/// The largest alignment of an element of launch-sized shared memory.
+pub const LAUNCH_SHARED_ALIGN: usize = 1024;
+
 /// The first parameter of every GPU kernel.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -56,6 +59,8 @@ pub struct Header {
     pub grid: [u32; 3],
     /// Threads in a block.
     pub block: [u32; 3],
+    /// The size of each block's launch-sized shared memory.
+    pub shared_bytes: u32,
 }
 
 /// A panic on a GPU. The launch has failed if, once it is over, `ticket` is its own.

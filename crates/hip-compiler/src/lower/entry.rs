@@ -12,7 +12,7 @@ use crate::instance::{Instance, Options};
 use crate::llvm::{Builder, Module, Opcode, Value};
 
 /// The size of `hip_device::abi::Header`. Each image asserts it.
-pub const HEADER_BYTES: u64 = 56;
+pub const HEADER_BYTES: u64 = 64;
 
 pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> {
     let Instance { symbol, layout, options, .. } = instance;

@@ -3,7 +3,7 @@
 use crate::arch::Arch;
 use crate::diagnostic::Diagnostic;
 use crate::instance::Instance;
-use crate::llvm::{Builder, Linkage, Module, Opcode};
+use crate::llvm::{Builder, Linkage, Module, Opcode, Value};
 
 /// The same on both vendors.
 pub const SHARED_SPACE: u32 = 3;
@@ -16,7 +16,8 @@ pub struct Variables(Vec<(String, u64)>);
 
 /// Must run before inlining, which would make many calls of one.
 pub fn allocate(module: &Module) -> Variables {
-    let allocate = |call: crate::llvm::Value| {
+    bind_launch_sized(module);
+    let allocate = |call: Value| {
         let [size, align] =
             [0, 1].map(|index| call.operand(index).as_int().expect("`shared` passes constants"));
         let content = module.context.int(8).array(size.max(1));
@@ -26,14 +27,26 @@ pub fn allocate(module: &Module) -> Variables {
         variable.set_alignment(
             if size >= VECTOR_BYTES { align.max(VECTOR_BYTES) } else { align } as u32
         );
-        call.replace_with(Builder::before(call).cast(
-            Opcode::LLVMAddrSpaceCast,
-            variable,
-            call.ty(),
-        ));
+        point_to(variable, call);
         (variable.name(), size)
     };
     Variables(module.calls_to("__hip_shared").into_iter().map(allocate).collect())
+}
+
+/// Both vendors put a variable that is only declared after the others, and let the launch size it.
+fn bind_launch_sized(module: &Module) {
+    let calls = module.calls_to("__hip_launch_shared");
+    let align = |call: &Value| call.operand(0).as_int().expect("`launch_shared` passes a constant");
+    if let Some(align) = calls.iter().map(align).max() {
+        let variable =
+            module.add_variable("launch_shared", module.context.int(8).array(0), SHARED_SPACE);
+        variable.set_alignment(align.max(VECTOR_BYTES) as u32);
+        calls.into_iter().for_each(|call| point_to(variable, call));
+    }
+}
+
+fn point_to(variable: Value, call: Value) {
+    call.replace_with(Builder::before(call).cast(Opcode::LLVMAddrSpaceCast, variable, call.ty()));
 }
 
 impl Variables {
@@ -54,6 +67,7 @@ impl Variables {
         if bytes <= limit {
             return Ok(());
         }
-        Err(instance.error(format!("kernel `{name}` declares {bytes} bytes of shared memory, over the limit of {limit} on {vendor} GPUs")))
+        Err(instance.error(format!("kernel `{name}` declares {bytes} bytes of shared memory, over the limit of {limit} on {vendor} GPUs"))
+            .help("a launch can ask for more on some GPUs: use `shared!([T])` and `Shape::with_shared`"))
     }
 }

@@ -6,11 +6,14 @@ use std::ptr;
 use std::time::{Duration, Instant};
 
 use hip_device::Dim3;
+use hip_device::abi::LAUNCH_SHARED_ALIGN;
 use hip_device::cpu::{self, Grid, Panic};
+use smallvec::SmallVec;
 
 use super::{ALIGNMENT, Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
 use crate::image::Code;
-use crate::order::{Outcome, Ticket};
+use crate::order::{INLINE_BUFFERS, Outcome, Ticket};
+use crate::shape::Geometry;
 use crate::{Device, KernelPanic, Limits, Platform, Result};
 
 const WARP_SIZE: usize = 32;
@@ -35,7 +38,8 @@ pub(super) fn open() -> Device {
             block: Dim3::new(1024, 1024, 64),
             grid: Dim3::new(i32::MAX as usize, 65535, 65535),
             axis_threads: Limits::LAUNCH_THREADS,
-            shared_bytes: cpu::SHARED_BYTES,
+            // Aligning the launch's share can waste the rest.
+            shared_bytes: cpu::SHARED_BYTES - LAUNCH_SHARED_ALIGN,
             memory_bytes: kibibytes.map_or(isize::MAX as usize, |kibibytes| kibibytes << 10),
         },
         pooled: false,
@@ -132,13 +136,25 @@ impl Driver for Cpu {
     }
 
     unsafe fn launch(&self, _: RawStream, launch: &Dispatch, _: Ticket) -> Result<Outcome> {
-        let &Dispatch { name, instance, arguments, pointers, grid, block, .. } = launch;
+        let &Dispatch { describe, function, arguments, buffers, geometry } = launch;
+        let (name, instance) = (function.name, describe());
+        let Geometry { grid, block, shared_bytes } = *geometry;
+        let pointers: &SmallVec<[_; INLINE_BUFFERS]> =
+            &buffers.iter().map(|span| pointer(span.start)).collect();
         let workers = match grid.volume() {
             1 => 1,
             blocks => blocks.min(rayon_core::current_num_threads()),
         };
         let args = arguments.as_ptr().cast();
-        let launch = cpu::Launch { instance, args, pointers, grid, block, warp_size: WARP_SIZE };
+        let launch = cpu::Launch {
+            instance,
+            args,
+            pointers,
+            grid,
+            block,
+            shared_bytes,
+            warp_size: WARP_SIZE,
+        };
         // SAFETY: the shape has been validated, and the caller lends the arguments and buffers.
         let grid = unsafe { Grid::new(launch, workers) };
         if workers == 1 {

@@ -4,11 +4,11 @@ use std::ffi::CStr;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use hip_device::Dim3;
 use hip_device::abi::Instance;
 
 use crate::image::Code;
-use crate::order::{Outcome, Ticket};
+use crate::order::{Outcome, Span, Ticket};
+use crate::shape::Geometry;
 use crate::{Limits, Platform, Result};
 
 /// Every back end aligns its allocations to this many bytes.
@@ -43,9 +43,12 @@ pub(crate) struct Properties {
 /// A kernel instance that is ready to launch on one device.
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
+    pub name: &'static str,
     /// None on the CPU, which runs the host's own code.
     pub module: Option<Module>,
     pub max_threads: usize,
+    /// The most bytes of shared memory that a launch can add to what the kernel declares.
+    pub max_shared: usize,
 }
 
 /// GPU code that has been loaded, for good.
@@ -56,18 +59,18 @@ pub(crate) struct Module {
     pub entry: usize,
     /// The driver's limit on a block, which follows from the registers that the code uses.
     pub max_threads: usize,
+    /// The shared memory that the code declares.
+    pub shared_bytes: usize,
 }
 
 /// A launch that has been validated and is not empty.
 pub(crate) struct Dispatch<'a> {
-    pub name: &'static str,
-    pub instance: Instance,
-    pub function: Function,
+    pub describe: fn() -> Instance,
+    pub function: &'static Function,
     /// At least one byte.
     pub arguments: &'a [MaybeUninit<u8>],
-    pub pointers: &'a [*mut u8],
-    pub grid: Dim3,
-    pub block: Dim3,
+    pub buffers: &'a [Span],
+    pub geometry: &'a Geometry,
 }
 
 /// One device. Any thread may call any method.

@@ -7,35 +7,42 @@ use std::time::Duration;
 
 use hip_device::Dim3;
 use hip_device::abi::Header;
-use smallvec::SmallVec;
 
 use super::Dispatch;
 use crate::order::{INLINE_BUFFERS, Outcome, Ticket};
 use crate::{Error, Result};
 
-/// Lays a launch out for `call`, which takes the entry point, the grid, the block and the parameters.
+/// Lays a launch out for `call`, which takes the entry point, the header and the parameters.
+#[inline]
 pub(super) fn launch(
     launch: &Dispatch,
     ticket: Ticket,
-    call: impl FnOnce(usize, [u32; 3], [u32; 3], *mut *mut c_void) -> Result<()>,
+    call: impl FnOnce(usize, &Header, *mut *mut c_void) -> Result<()>,
 ) -> Result<Outcome> {
-    let module = launch.function.module.expect("a function on a GPU has a module");
-    // Validation has shown that each axis fits.
+    let &Dispatch { function, arguments, buffers, geometry, .. } = launch;
+    let module = function.module.as_ref().expect("a function on a GPU has a module");
+    // Validation has shown that each size fits.
     let narrow = |size: Dim3| [size.x as u32, size.y as u32, size.z as u32];
     let header = Header {
         claim: pointer(ticket.claim),
         report: pointer(ticket.report),
         ticket: ticket.number,
-        threads: (launch.grid.volume() * launch.block.volume()) as u64,
-        grid: narrow(launch.grid),
-        block: narrow(launch.block),
+        threads: (geometry.grid.volume() * geometry.block.volume()) as u64,
+        grid: narrow(geometry.grid),
+        block: narrow(geometry.block),
+        shared_bytes: geometry.shared_bytes as u32,
     };
-    let mut parameters = SmallVec::<[*const c_void; 2 + INLINE_BUFFERS]>::new();
-    parameters.push((&raw const header).cast());
-    parameters.push(launch.arguments.as_ptr().cast());
-    parameters.extend(launch.pointers.iter().map(|buffer| ptr::from_ref(buffer).cast()));
-    call(module.entry, header.grid, header.block, parameters.as_mut_ptr().cast())?;
-    Ok(Outcome::Pending { kernel: launch.name, sites: module.code.panics })
+    let (mut few, mut many) = ([ptr::null::<c_void>(); 2 + INLINE_BUFFERS], Vec::new());
+    let parameters = few.get_mut(..2 + buffers.len()).unwrap_or_else(|| {
+        many.resize(2 + buffers.len(), ptr::null());
+        &mut many
+    });
+    (parameters[0], parameters[1]) = ((&raw const header).cast(), arguments.as_ptr().cast());
+    for (parameter, buffer) in parameters[2..].iter_mut().zip(buffers) {
+        *parameter = (&raw const buffer.start).cast();
+    }
+    call(module.entry, &header, parameters.as_mut_ptr().cast())?;
+    Ok(Outcome::Pending(function))
 }
 
 /// The pointer that an address or a handle was made from.

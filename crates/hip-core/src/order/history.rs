@@ -1,5 +1,3 @@
-use smallvec::SmallVec;
-
 use super::taints::Taints;
 use super::{Access, Stamp};
 
@@ -8,12 +6,13 @@ use super::{Access, Stamp};
 pub(crate) struct History {
     writer: Option<Stamp>,
     /// The last reader in each lane since that write. Each of them comes after the writer.
-    readers: SmallVec<[Stamp; 2]>,
+    readers: Vec<Stamp>,
     pub taints: Taints,
 }
 
 impl History {
     /// The operations that must be over before a new access starts.
+    #[inline]
     pub fn conflicts(&self, access: Access) -> &[Stamp] {
         if access == Access::Read || self.readers.is_empty() {
             self.writer.as_slice()
@@ -23,6 +22,7 @@ impl History {
     }
 
     /// Notes an operation that has been ordered after its conflicts.
+    #[inline]
     pub fn note(&mut self, stamp: Stamp, access: Access) {
         if access != Access::Read {
             self.writer = Some(stamp);

@@ -19,9 +19,9 @@ pub(super) struct Lane {
     pub retired: u64,
     /// One for each operation in flight.
     pub outcomes: VecDeque<Outcome>,
-    /// The memory that they use, each with its operation's sequence number.
-    pub uses: VecDeque<(u64, Use)>,
-    /// The operations of other lanes that they wait for, likewise.
+    /// The memory that they use.
+    pub uses: VecDeque<Use>,
+    /// The operations of other lanes that they wait for, each with the waiter's sequence number.
     pub waits: VecDeque<(u64, Stamp)>,
     /// Events behind some of them.
     pub markers: VecDeque<Arc<Marker>>,

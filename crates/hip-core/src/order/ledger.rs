@@ -1,34 +1,59 @@
 use std::sync::Arc;
 
+use super::allocations::Allocations;
 use super::lane::Lane;
 use super::reports::SLOTS;
 use super::taints::Failure;
-use super::{Access, History, Marker, Outcome, Stamp, Ticket, Use, Uses};
-use crate::Result;
-use crate::backend::{Driver, RawStream};
+use super::{Access, Marker, Outcome, Span, Stamp, Ticket, Use};
+use crate::backend::Driver;
+use crate::{Device, Result, allocation};
 
 /// A lane gets an event after so many operations, so that they are retired even if nobody waits.
 const MARKER_INTERVAL: u64 = SLOTS / 4;
 
-/// The work in flight on one device. No method waits for that work.
+/// The memory and the work in flight of one device. No method waits for that work.
 pub(crate) struct Ledger {
     driver: &'static dyn Driver,
+    /// Whether the driver frees in stream order.
+    pooled: bool,
     pub(super) lanes: Vec<Lane>,
+    pub allocations: Allocations,
     /// Until a launch fails, no memory is tainted and retiring need not look.
     has_failed: bool,
 }
 
 impl Ledger {
-    pub fn new(driver: &'static dyn Driver) -> Self {
-        Self { driver, lanes: Vec::new(), has_failed: false }
+    pub fn new(driver: &'static dyn Driver, pooled: bool) -> Self {
+        let allocations = Allocations::new(driver);
+        Self { driver, pooled, lanes: Vec::new(), allocations, has_failed: false }
     }
 
-    /// The stream that comes after every use of an allocation still in flight, if there is just one.
-    pub fn sole_user(&self, history: &History) -> Option<RawStream> {
-        let users = history.conflicts(Access::Overwrite).iter();
+    /// Gives up the hold of the buffer at `start`.
+    pub fn release(&mut self, start: usize) {
+        let allocation = self.allocations.remove(start);
+        let users = self.allocations[allocation].history.conflicts(Access::Overwrite).iter();
         let mut pending = users.filter(|&&stamp| !self.is_retired(stamp));
-        let first = pending.next()?;
-        pending.next().is_none().then(|| self.lanes[first.lane].stream)
+        // Freeing behind a sole user, without waiting for it, lets its stream reuse the memory at once.
+        if let (true, Some(last), None) = (self.pooled, pending.next(), pending.next()) {
+            let stream = self.lanes[last.lane].stream;
+            // SAFETY: the pool frees in stream order, and this stream's work comes after all other uses.
+            unsafe { self.allocations.free(allocation, stream) };
+        }
+        // SAFETY: this is the buffer's hold, and each use has its own.
+        unsafe { self.allocations.let_go(allocation) };
+    }
+
+    /// The allocation of a borrowed slice that is not empty. `device` is this ledger's.
+    #[inline]
+    pub(super) fn find(&mut self, device: &Device, span: &Span) -> Result<usize> {
+        self.allocations.find(span.start).ok_or_else(|| allocation::misplaced(span.start, device))
+    }
+
+    /// Whether a lane can take one more operation with no [`make_room`](Self::make_room).
+    #[inline]
+    pub(super) fn has_room(&self, lane: usize) -> bool {
+        let lane = &self.lanes[lane];
+        !lane.last().is_multiple_of(MARKER_INTERVAL) && (lane.outcomes.len() as u64) < SLOTS
     }
 
     /// Prepares a lane for one more operation. If it is full, returns the marker to wait for.
@@ -41,32 +66,66 @@ impl Ledger {
         Ok((outcomes.len() as u64 == SLOTS).then(|| markers[0].clone()))
     }
 
-    /// Adds an operation to a lane that has room, behind `after` and the conflicting uses of its memory.
-    /// `work` hands it to the driver.
+    /// Adds an operation to a lane that has room, behind the conflicting uses of its memory. `work`
+    /// hands it to the driver.
+    #[inline]
     pub(super) fn submit(
         &mut self,
+        device: &Device,
         lane: usize,
-        after: Option<Stamp>,
-        uses: Uses,
+        spans: &[Span],
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<Stamp> {
         // It takes its number first: if a step fails, histories name an operation that does nothing.
         self.lanes[lane].outcomes.push_back(Outcome::Success);
         let stamp = self.end(lane);
-        after.map_or(Ok(()), |earlier| self.order(earlier, stamp))?;
-        for Use { allocation, span } in &uses {
-            let mut history = allocation.history();
-            for &earlier in history.conflicts(span.access) {
-                self.order(earlier, stamp)?;
+        let mut used = spans.iter().filter(|span| span.bytes > 0);
+        let outcome = used
+            .try_for_each(|span| self.add_use(device, stamp, span))
+            .and_then(|()| work(self.lanes[lane].reports.ticket(stamp.sequence)));
+        match outcome {
+            Ok(outcome) => *self.lanes[lane].outcomes.back_mut().expect("it was added") = outcome,
+            Err(error) => {
+                self.drop_uses(stamp);
+                return Err(error);
             }
-            history.note(stamp, span.access);
         }
-
-        let lane = &mut self.lanes[lane];
-        let index = lane.outcomes.len() - 1;
-        lane.outcomes[index] = work(lane.reports.ticket(stamp.sequence))?;
-        lane.uses.extend(uses.into_iter().map(|used| (stamp.sequence, used)));
         Ok(stamp)
+    }
+
+    #[inline]
+    fn add_use(&mut self, device: &Device, stamp: Stamp, span: &Span) -> Result<()> {
+        let allocation = self.find(device, span)?;
+        let conflicts = self.allocations[allocation].history.conflicts(span.access);
+        let is_elsewhere =
+            |&earlier: &Stamp| earlier.lane != stamp.lane && !self.is_retired(earlier);
+        if conflicts.iter().any(is_elsewhere) {
+            self.order_conflicts(allocation, span.access, stamp)?;
+        }
+        self.allocations[allocation].history.note(stamp, span.access);
+        self.allocations.hold(allocation);
+        self.lanes[stamp.lane].uses.push_back(Use {
+            sequence: stamp.sequence,
+            allocation,
+            span: *span,
+        });
+        Ok(())
+    }
+
+    #[cold]
+    fn order_conflicts(&mut self, allocation: usize, access: Access, later: Stamp) -> Result<()> {
+        let conflicts = self.allocations[allocation].history.conflicts(access).to_vec();
+        conflicts.into_iter().try_for_each(|earlier| self.order(earlier, later))
+    }
+
+    /// Takes back the uses of a lane's last operation, which never reached the driver.
+    #[cold]
+    fn drop_uses(&mut self, stamp: Stamp) {
+        let uses = &mut self.lanes[stamp.lane].uses;
+        while let Some(used) = uses.pop_back_if(|used| used.sequence == stamp.sequence) {
+            // SAFETY: the hold is this use's, and there is no work.
+            unsafe { self.allocations.let_go(used.allocation) };
+        }
     }
 
     /// Records an event behind a lane's last operation.
@@ -122,7 +181,7 @@ impl Ledger {
     }
 
     /// Makes `later`, which is being submitted, start after `earlier` is over.
-    fn order(&mut self, earlier: Stamp, later: Stamp) -> Result<()> {
+    pub(super) fn order(&mut self, earlier: Stamp, later: Stamp) -> Result<()> {
         let awaited = self.lanes[later.lane].awaited.get(earlier.lane).copied().unwrap_or(0);
         if earlier.lane == later.lane || earlier.sequence <= awaited || self.is_retired(earlier) {
             return Ok(());
@@ -157,22 +216,29 @@ impl Ledger {
             lane.add_failure(failure.clone());
         }
         if self.has_failed {
-            let uses = lane.uses.iter().take_while(|(user, _)| *user == sequence);
-            spread(failure, uses.map(|(_, used)| used));
+            let uses = lane.uses.iter().take_while(|used| used.sequence == sequence);
+            spread(&mut self.allocations, failure, uses);
         }
-        while lane.uses.pop_front_if(|(user, _)| *user == sequence).is_some() {}
+        while let Some(used) = lane.uses.pop_front_if(|used| used.sequence == sequence) {
+            // SAFETY: the hold is this use's, and its operation is over.
+            unsafe { self.allocations.let_go(used.allocation) };
+        }
         while lane.markers.pop_front_if(|marker| marker.stamp.sequence == sequence).is_some() {}
     }
 }
 
 /// Makes what an operation wrote carry its own failure or that of its inputs, or else none.
-fn spread<'a>(own: Option<Arc<Failure>>, uses: impl Iterator<Item = &'a Use> + Clone) {
+fn spread<'a>(
+    allocations: &mut Allocations,
+    own: Option<Arc<Failure>>,
+    uses: impl Iterator<Item = &'a Use> + Clone,
+) {
     let inputs = uses.clone().filter(|used| used.span.access != Access::Overwrite);
-    let inherited =
-        inputs.filter_map(|used| used.allocation.history().taints.find(used.span.range()));
+    let inherited = inputs
+        .filter_map(|used| allocations[used.allocation].history.taints.find(used.span.range()));
     // Bad input is the likely cause of a panic, so it comes first unless the program knows of it.
     let failure = inherited.chain(own).min_by_key(|failure| !failure.is_news());
-    for Use { allocation, span } in uses.filter(|used| used.span.access != Access::Read) {
-        allocation.history().taints.set(span.range(), failure.as_ref());
+    for Use { allocation, span, .. } in uses.filter(|used| used.span.access != Access::Read) {
+        allocations[*allocation].history.taints.set(span.range(), failure.as_ref());
     }
 }

@@ -5,6 +5,7 @@
 //! other streams. Once an operation is known to be over it is retired: the ledger learns whether it
 //! panicked, marks or clears the bytes that it wrote, and lets go of its allocations.
 
+mod allocations;
 mod history;
 mod lane;
 mod ledger;
@@ -14,15 +15,11 @@ mod schedule;
 mod taints;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 pub(crate) use history::History;
 pub(crate) use ledger::Ledger;
 pub(crate) use marker::Marker;
 pub(crate) use reports::{Outcome, Ticket};
-use smallvec::SmallVec;
-
-use crate::allocation::Allocation;
 
 /// Names an operation: its lane, and its place there, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,13 +52,12 @@ impl Span {
     }
 }
 
-/// A span that keeps its allocation alive.
-pub(crate) struct Use {
-    pub allocation: Arc<Allocation>,
-    pub span: Span,
+/// A span that an operation in flight uses. It holds its allocation.
+struct Use {
+    sequence: u64,
+    allocation: usize,
+    span: Span,
 }
 
 /// So many buffers fit in a launch without a heap allocation.
 pub(crate) const INLINE_BUFFERS: usize = 8;
-
-pub(crate) type Uses = SmallVec<[Use; INLINE_BUFFERS]>;

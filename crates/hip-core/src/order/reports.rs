@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use hip_device::abi::Report;
 
-use crate::allocation::Allocation;
-use crate::backend::{Mapped, RawStream};
-use crate::image::PanicSite;
+use crate::allocation;
+use crate::backend::{Function, Mapped, RawStream};
 use crate::{Device, KernelPanic, Result};
 
 /// The slots in a ring, and so the most operations that a stream has in flight.
@@ -18,10 +17,7 @@ pub(crate) enum Outcome {
     Success,
     Panic(Arc<KernelPanic>),
     /// Its slot will tell, once it is over.
-    Pending {
-        kernel: &'static str,
-        sites: &'static [PanicSite],
-    },
+    Pending(&'static Function),
 }
 
 /// Where a launch is to report a panic. See [`Header`](hip_device::abi::Header).
@@ -45,7 +41,7 @@ impl Reports {
         let bytes = slots * size_of::<u64>();
         // SAFETY: the stream is this device's.
         let claims = unsafe { driver.allocate(stream, bytes) }?;
-        let claims = claims.ok_or_else(|| Allocation::exhausted(device, bytes as u128))?;
+        let claims = claims.ok_or_else(|| allocation::exhausted(device, bytes as u128))?;
         let reports = driver.allocate_mapped(slots * size_of::<Report>())?;
         // SAFETY: both blocks are new, of these sizes, and never freed.
         unsafe {
@@ -55,6 +51,7 @@ impl Reports {
         Ok(Self { claims, reports })
     }
 
+    #[inline]
     pub fn ticket(&self, sequence: u64) -> Ticket {
         Ticket {
             claim: self.claims + slot(sequence) * size_of::<u64>(),
@@ -65,20 +62,21 @@ impl Reports {
 
     /// The panic of an operation that is over, and whose slot has not been given out again.
     pub fn panic(&self, sequence: u64, outcome: Outcome) -> Option<Arc<KernelPanic>> {
-        let (kernel, sites) = match outcome {
+        let function = match outcome {
             Outcome::Success => return None,
             Outcome::Panic(panic) => return Some(panic),
-            Outcome::Pending { kernel, sites } => (kernel, sites),
+            Outcome::Pending(function) => function,
         };
         let ring = ptr::with_exposed_provenance::<Report>(self.reports.host);
         // SAFETY: the slot is in the ring, and no launch that could write it is running.
         let report = unsafe { &*ring.add(slot(sequence)) };
         (report.ticket == sequence).then(|| {
-            let site = sites.get(report.site as usize);
+            let site =
+                function.module.and_then(|module| module.code.panics.get(report.site as usize));
             let message = site.map_or("unknown panic".into(), |site| (site.message)(&report.words));
             let location = site.map(|site| (site.file.into(), site.line, site.column));
             let (block, thread) = (report.block.into(), report.thread.into());
-            Arc::new(KernelPanic::new(kernel, message, location, block, thread))
+            Arc::new(KernelPanic::new(function.name, message, location, block, thread))
         })
     }
 }

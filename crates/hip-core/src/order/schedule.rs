@@ -3,7 +3,7 @@
 use std::sync::{Arc, MutexGuard};
 
 use super::lane::Lane;
-use super::{Ledger, Marker, Outcome, Stamp, Ticket, Uses};
+use super::{Ledger, Marker, Outcome, Span, Stamp, Ticket};
 use crate::backend::RawStream;
 use crate::{Device, Platform, Result};
 
@@ -39,21 +39,43 @@ impl Device {
     }
 
     /// Adds an operation to a lane. `work` hands it to the driver, and must not block on a GPU.
+    #[inline]
     pub(crate) fn submit(
         &self,
         lane: usize,
-        uses: Uses,
+        spans: &[Span],
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<()> {
-        if self.platform() != Platform::Cpu {
-            return self.ledger_with_room(lane)?.submit(lane, None, uses, work).map(drop);
+        if self.platform() == Platform::Cpu {
+            return self.run_now(lane, spans, work);
         }
-        // The CPU works while the caller still borrows the memory, so nothing can conflict with it.
+        self.ledger_with_room(lane)?.submit(self, lane, spans, work).map(drop)
+    }
+
+    /// The CPU works while the caller still borrows the memory, so nothing can conflict with it.
+    #[inline(never)]
+    fn run_now(
+        &self,
+        lane: usize,
+        spans: &[Span],
+        work: impl FnOnce(Ticket) -> Result<Outcome>,
+    ) -> Result<()> {
+        for span in spans.iter().filter(|span| span.bytes > 0) {
+            self.ledger().find(self, span)?;
+        }
         let outcome = work(Ticket::default())?;
         let mut ledger = self.ledger();
-        let stamp = ledger.submit(lane, None, uses, |_| Ok(outcome))?;
+        let stamp = ledger.submit(self, lane, spans, |_| Ok(outcome))?;
         ledger.retire(stamp);
         Ok(())
+    }
+
+    /// The failure that a borrowed slice carries, as far as work has been retired.
+    pub(crate) fn check_taints(&self, span: &Span) -> Result<()> {
+        let mut ledger = self.ledger();
+        let allocation = ledger.find(self, span)?;
+        let failure = ledger.allocations[allocation].history.taints.find(span.range());
+        failure.map_or(Ok(()), |failure| Err(failure.deliver()))
     }
 
     /// A timed marker behind a lane's work so far.
@@ -94,7 +116,18 @@ impl Device {
         self.ledger().lanes[lane].take_failure().map_or(Ok(()), Err)
     }
 
+    #[inline]
     fn ledger_with_room(&self, lane: usize) -> Result<MutexGuard<'static, Ledger>> {
+        let ledger = self.ledger();
+        if ledger.has_room(lane) {
+            return Ok(ledger);
+        }
+        drop(ledger);
+        self.wait_for_room(lane)
+    }
+
+    #[cold]
+    fn wait_for_room(&self, lane: usize) -> Result<MutexGuard<'static, Ledger>> {
         loop {
             let mut ledger = self.ledger();
             let Some(oldest) = ledger.make_room(lane)? else { return Ok(ledger) };
@@ -110,7 +143,8 @@ impl Device {
         after: Option<Stamp>,
     ) -> Result<MutexGuard<'static, Ledger>> {
         let mut ledger = self.ledger_with_room(lane)?;
-        let stamp = ledger.submit(lane, after, Uses::new(), |_| Ok(Outcome::Success))?;
+        let stamp = ledger.submit(self, lane, &[], |_| Ok(Outcome::Success))?;
+        after.map_or(Ok(()), |earlier| ledger.order(earlier, stamp))?;
         if self.platform() == Platform::Cpu {
             ledger.retire(stamp);
         }

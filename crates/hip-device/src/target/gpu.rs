@@ -18,6 +18,7 @@ unsafe extern "C" {
     safe fn __hip_below(value: u32, bound: u32) -> u32;
     safe fn __hip_header() -> *const Header;
     safe fn __hip_shared(size: usize, align: usize) -> *mut u8;
+    safe fn __hip_launch_shared(align: usize) -> *mut u8;
 }
 
 pub fn header() -> &'static Header {
@@ -84,6 +85,12 @@ pub fn global_size() -> usize {
 #[inline(never)]
 pub fn shared<T, Site>() -> *mut u8 {
     __hip_shared(const { size_of::<T>() }, const { align_of::<T>() })
+}
+
+/// The start and size of the block's launch-sized shared memory.
+pub fn launch_shared<T>() -> (*mut u8, usize) {
+    let bytes = __hip_below(header().shared_bytes, 1 << 24);
+    (__hip_launch_shared(const { align_of::<T>() }), bytes as usize)
 }
 
 /// Every panic ends here, and the thread then returns from the kernel.

@@ -162,14 +162,18 @@ impl Driver for Gpu {
         let words = vec![0u64; code.bytes.len().div_ceil(8)].leak();
         bytemuck::cast_slice_mut(words)[..code.bytes.len()].copy_from_slice(code.bytes);
         let aligned = words.as_ptr().cast();
-        let limit = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
         // SAFETY: the bytes are a whole code object, and each call writes a handle or an integer.
         unsafe {
             let module = output(|module| call!(hip, hipModuleLoadData(module, aligned)))?;
             let entry =
                 output(|found| call!(hip, hipModuleGetFunction(found, module, entry.as_ptr())))?;
-            let threads = output(|threads| call!(hip, hipFuncGetAttribute(threads, limit, entry)))?;
-            Ok(Module { code, entry: entry.expose_provenance(), max_threads: threads as usize })
+            let fact = |name| output(|value| call!(hip, hipFuncGetAttribute(value, name, entry)));
+            Ok(Module {
+                code,
+                entry: entry.expose_provenance(),
+                max_threads: fact(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize,
+                shared_bytes: fact(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize,
+            })
         }
     }
 
@@ -180,14 +184,15 @@ impl Driver for Gpu {
         ticket: Ticket,
     ) -> Result<Outcome> {
         let (hip, stream, extra) = (self.enter()?, pointer(stream.0), ptr::null_mut());
-        gpu::launch(launch, ticket, |entry, [gx, gy, gz], [bx, by, bz], parameters| {
-            let entry = pointer(entry);
+        gpu::launch(launch, ticket, |entry, header, parameters| {
+            let ([gx, gy, gz], [bx, by, bz]) = (header.grid, header.block);
+            let (entry, shared) = (pointer(entry), header.shared_bytes);
             // SAFETY: the parameters are the kernel's, and the caller lends its buffers.
             unsafe {
                 call!(
                     hip,
                     hipModuleLaunchKernel(
-                        entry, gx, gy, gz, bx, by, bz, 0, stream, parameters, extra
+                        entry, gx, gy, gz, bx, by, bz, shared, stream, parameters, extra
                     )
                 )
             }

@@ -3,16 +3,16 @@ use std::ptr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use cudarc::driver::sys::CUfunction_attribute::*;
 use cudarc::driver::sys::CUresult::{CUDA_ERROR_NOT_READY, CUDA_ERROR_OUT_OF_MEMORY};
 use cudarc::driver::sys::{
-    CU_MEMHOSTALLOC_DEVICEMAP, CUdevice, CUevent_flags, CUfunction_attribute, CUjit_option,
-    CUmemAllocationType, CUmemLocationType, CUmemPool_attribute, CUmemPoolProps, CUmemoryPool,
-    CUmodule, CUstream_flags,
+    CU_MEMHOSTALLOC_DEVICEMAP, CUdevice, CUevent_flags, CUjit_option, CUmemAllocationType,
+    CUmemLocationType, CUmemPool_attribute, CUmemPoolProps, CUmemoryPool, CUmodule, CUstream_flags,
 };
 
 use super::architecture;
 use crate::backend::gpu::{self, duration, output, pointer, text, unless};
-use crate::backend::{Dispatch, Driver, Mapped, Module, RawEvent, RawStream};
+use crate::backend::{Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
 use crate::image::Code;
 use crate::order::{Outcome, Ticket};
 use crate::{Error, Result};
@@ -21,6 +21,8 @@ use crate::{Error, Result};
 pub(super) struct Gpu {
     device: CUdevice,
     capability: u32,
+    /// The most shared memory that a block can have.
+    shared_bytes: usize,
     /// The primary context, which other libraries share. Retained on first use, since that is slow.
     context: OnceLock<Result<usize>>,
     /// Made on first use, if the device has pools.
@@ -28,11 +30,14 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(device: CUdevice, capability: u32, pooled: bool) -> Self {
-        Self { device, capability, context: OnceLock::new(), pool: pooled.then(OnceLock::new) }
+    pub fn new(device: CUdevice, capability: u32, properties: &Properties) -> Self {
+        let (shared_bytes, pool) =
+            (properties.limits.shared_bytes, properties.pooled.then(OnceLock::new));
+        Self { device, capability, shared_bytes, context: OnceLock::new(), pool }
     }
 
     /// Makes the context the calling thread's. Other code in the process may change that at any time.
+    #[inline]
     fn enter(&self) -> Result<()> {
         // SAFETY: the first two calls write a handle, and the context is never released.
         unsafe {
@@ -210,13 +215,21 @@ impl Driver for Gpu {
 
     unsafe fn load(&self, code: &'static Code, entry: &CStr) -> Result<Module> {
         self.enter()?;
-        let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
         // SAFETY: the bytes are PTX that ends with a zero, and each call writes a handle or an integer.
         unsafe {
             let module = compile(code.bytes)?;
             let entry = output(|found| call!(cuModuleGetFunction(found, module, entry.as_ptr())))?;
-            let threads = output(|threads| call!(cuFuncGetAttribute(threads, limit, entry)))?;
-            Ok(Module { code, entry: entry.expose_provenance(), max_threads: threads as usize })
+            let fact = |name| output(|value| call!(cuFuncGetAttribute(value, name, entry)));
+            let max_threads = fact(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as usize;
+            let shared_bytes = fact(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize;
+            // A launch gets more than 48 KiB only if its function has asked.
+            let rest = self.shared_bytes.saturating_sub(shared_bytes) as i32;
+            call!(cuFuncSetAttribute(
+                entry,
+                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                rest
+            ))?;
+            Ok(Module { code, entry: entry.expose_provenance(), max_threads, shared_bytes })
         }
     }
 
@@ -228,11 +241,14 @@ impl Driver for Gpu {
     ) -> Result<Outcome> {
         self.enter()?;
         let (stream, extra) = (pointer(stream.0), ptr::null_mut());
-        gpu::launch(launch, ticket, |entry, [gx, gy, gz], [bx, by, bz], parameters| {
-            let entry = pointer(entry);
+        gpu::launch(launch, ticket, |entry, header, parameters| {
+            let ([gx, gy, gz], [bx, by, bz]) = (header.grid, header.block);
+            let (entry, shared) = (pointer(entry), header.shared_bytes);
             // SAFETY: the parameters are the kernel's, and the caller lends its buffers.
             unsafe {
-                call!(cuLaunchKernel(entry, gx, gy, gz, bx, by, bz, 0, stream, parameters, extra))
+                call!(cuLaunchKernel(
+                    entry, gx, gy, gz, bx, by, bz, shared, stream, parameters, extra
+                ))
             }
         })
     }

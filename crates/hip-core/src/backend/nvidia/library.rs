@@ -4,9 +4,9 @@ use std::ptr;
 
 use cudarc::driver::sys::{self, CUresult};
 
-use crate::Result;
 use crate::backend::Reason;
 use crate::backend::gpu::{error, output};
+use crate::{Error, Result};
 
 /// `call!` reaches only the functions listed here, so none can escape the check.
 macro_rules! functions {
@@ -25,7 +25,7 @@ functions! {
     cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2
     cuMemPoolCreate cuMemPoolSetAttribute cuMemPoolTrimTo cuMemAllocFromPoolAsync cuMemFreeAsync
     cuMemsetD8Async cuMemcpyAsync
-    cuModuleLoadDataEx cuModuleGetFunction cuFuncGetAttribute cuLaunchKernel
+    cuModuleLoadDataEx cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel
 }
 
 const OLDEST_VERSION: i32 = 12_000;
@@ -52,14 +52,17 @@ pub(super) fn load() -> Result<(), Reason> {
     Ok(())
 }
 
+#[inline]
 pub(super) fn check(call: &'static str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS {
-        return Ok(());
-    }
+    if status == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(failure(call, status)) }
+}
+
+#[cold]
+fn failure(call: &'static str, status: CUresult) -> Error {
     let mut description = ptr::null();
     // SAFETY: the call writes a static string, or null.
     unsafe {
         let _ = cuGetErrorString(status, &mut description);
-        Err(error(call, status as u32, description))
+        error(call, status as u32, description)
     }
 }

@@ -75,10 +75,10 @@ fn device(ordinal: c_int) -> Result<Device> {
                 fact(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
             ),
             axis_threads: Limits::LAUNCH_THREADS,
-            shared_bytes: fact(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?,
+            shared_bytes: fact(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
             memory_bytes,
         },
         pooled: fact(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0,
     };
-    Ok(Device::new(Box::new(Gpu::new(device, capability as u32, properties.pooled)), properties))
+    Ok(Device::new(Box::new(Gpu::new(device, capability as u32, &properties)), properties))
 }

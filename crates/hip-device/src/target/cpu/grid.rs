@@ -22,6 +22,8 @@ pub struct Launch<'a> {
     pub grid: Dim3,
     /// Threads in a block.
     pub block: Dim3,
+    /// The size of each block's launch-sized shared memory.
+    pub shared_bytes: usize,
     /// 32 or 64.
     pub warp_size: usize,
 }
@@ -57,6 +59,7 @@ impl<'a> Grid<'a> {
             current.grid_dim.set(grid);
             current.block_dim.set(block);
             current.global_size.set(grid.volume() * block.volume());
+            current.shared_bytes.set(self.launch.shared_bytes);
             current.warp_size.set(warp_size);
         });
         if let Err(panic) = panic::catch(|| self.run_blocks()) {

@@ -115,6 +115,14 @@ pub fn shared<T, Site>() -> *mut u8 {
 }
 
 #[inline]
+#[expect(clippy::extra_unused_type_parameters, reason = "a GPU aligns for the type")]
+pub fn launch_shared<T>() -> (*mut u8, usize) {
+    let bytes = current(|current| current.shared_bytes.get());
+    let layout = Layout::from_size_align(bytes, crate::abi::LAUNCH_SHARED_ALIGN);
+    (arena::place(typeid::of::<()>(), layout.expect("the launch was validated")), bytes)
+}
+
+#[inline]
 pub unsafe fn atomic_update<T: Pod>(place: *mut T, update: impl Fn(T) -> T) -> T {
     // SAFETY: the caller passes a valid, aligned place of one of these two sizes.
     unsafe {

@@ -11,6 +11,7 @@ pub(super) struct Current {
     pub grid_dim: Cell<Dim3>,
     pub block_dim: Cell<Dim3>,
     pub global_size: Cell<usize>,
+    pub shared_bytes: Cell<usize>,
     pub warp_size: Cell<usize>,
     pub block_idx: Cell<Dim3>,
     /// The global id of the block's first thread.
@@ -27,6 +28,7 @@ thread_local! {
             grid_dim: Cell::new(ORIGIN),
             block_dim: Cell::new(ORIGIN),
             global_size: Cell::new(0),
+            shared_bytes: Cell::new(0),
             warp_size: Cell::new(0),
             block_idx: Cell::new(ORIGIN),
             first_id: Cell::new(0),

@@ -1,0 +1,5 @@
+//! What a launch gives a kernel beyond its arguments.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod shared;
