@@ -18,6 +18,7 @@ pub use hip_device::{
     Atomic, DevicePtr, Dim3, Disjoint, Scatter, Slot, Value, barrier, block, block_dim, block_idx,
     global_id, global_idx, global_size, grid_dim, math, shared, thread_idx, warp,
 };
+pub use hip_device::{AtomicInteger, Ordered, Scope, arch, clock, fence, wait_until};
 /// Marks a function that only kernels may call, as `__device__` does.
 ///
 /// A call from host code is a build error where the compiler can see the path, and otherwise a panic.
@@ -79,4 +80,6 @@ mod manual {
     struct Kernels;
     #[doc = include_str!("../docs/runtime.md")]
     struct Runtime;
+    #[doc = include_str!("../docs/threads.md")]
+    struct Threads;
 }

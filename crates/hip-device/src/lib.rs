@@ -8,8 +8,10 @@
 
 #[doc(hidden)]
 pub mod abi;
+pub mod arch;
 mod atomic;
 pub mod block;
+pub mod clock;
 mod dim;
 mod index;
 pub mod math;
@@ -20,10 +22,11 @@ mod unroll;
 mod value;
 mod vector;
 mod views;
+mod wait;
 pub mod warp;
 mod word;
 
-pub use atomic::Atomic;
+pub use atomic::{Atomic, AtomicInteger, Ordered, Scope, fence};
 pub use block::barrier;
 pub use dim::Dim3;
 pub use half::{bf16, f16};
@@ -36,3 +39,4 @@ pub use unroll::{Unrolled, unroll, unroll_by};
 pub use value::{DevicePtr, Value};
 pub use vector::{Lanes, Vector, vectors};
 pub use views::*;
+pub use wait::wait_until;

@@ -1,9 +1,10 @@
 use std::cell::UnsafeCell;
 use std::ops::Deref;
+use std::sync::atomic::Ordering::{self, Relaxed};
 
 use bytemuck::Pod;
 
-use crate::{Atomic, word};
+use crate::{Atomic, Ordered, Scope, word};
 
 /// A place in shared or global memory that any thread may read and write.
 ///
@@ -24,6 +25,7 @@ impl<T> Slot<T> {
 impl<T: Pod> Slot<T> {
     /// Reads the slot.
     #[inline(always)]
+    #[cfg_attr(not(hip_device), track_caller)]
     pub fn get(&self) -> T {
         // SAFETY: a reference is valid and aligned, and only slots point here.
         unsafe { word::load(self.as_ptr()) }
@@ -31,6 +33,7 @@ impl<T: Pod> Slot<T> {
 
     /// Writes the slot.
     #[inline(always)]
+    #[cfg_attr(not(hip_device), track_caller)]
     pub fn set(&self, value: T) {
         // SAFETY: as in `get`.
         unsafe { word::store(self.as_ptr(), value) }
@@ -38,13 +41,35 @@ impl<T: Pod> Slot<T> {
 }
 
 impl<T: Atomic> Slot<T> {
-    /// Adds `value` in one step that no thread of the device can split, and returns the old value.
+    /// The atomic operations, with an ordering and a scope: `flag.atomic(Release, Scope::Device).store(1)`.
     ///
-    /// It orders no other access. Integers wrap.
+    /// Each `atomic_` method is short for one of them with `Relaxed` and [`Scope::Device`].
     #[inline]
-    pub fn atomic_add(&self, value: T) -> T {
-        // SAFETY: as in `get`.
-        unsafe { T::atomic_add(self.as_ptr(), value) }
+    pub fn atomic(&self, ordering: Ordering, scope: Scope) -> Ordered<'_, T> {
+        Ordered { slot: self, ordering, scope }
+    }
+
+    /// Reads the slot in one piece, and anew each time. It orders no other access.
+    #[inline]
+    #[cfg_attr(not(hip_device), track_caller)]
+    pub fn atomic_load(&self) -> T {
+        self.atomic(Relaxed, Scope::Device).load()
+    }
+
+    /// Writes the slot in one piece, for the whole device to see. It orders no other access.
+    #[inline]
+    #[cfg_attr(not(hip_device), track_caller)]
+    pub fn atomic_store(&self, value: T) {
+        self.atomic(Relaxed, Scope::Device).store(value);
+    }
+
+    /// Writes `new` if the slot has the bits of `current`. Returns the old value, as `Ok` if it did.
+    ///
+    /// It is atomic for the whole device, and orders no other access.
+    #[inline]
+    #[cfg_attr(not(hip_device), track_caller)]
+    pub fn atomic_compare_exchange(&self, current: T, new: T) -> Result<T, T> {
+        self.atomic(Relaxed, Scope::Device).compare_exchange(current, new)
     }
 }
 

@@ -5,14 +5,32 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Rel
 
 use bytemuck::Pod;
 
-/// Applies `f` to each 32 bits of `value`, the last of them padded with zeros.
+use crate::target;
+
+/// Which lane to read. It is not a closure, which would hide the caller's location.
+#[derive(Clone, Copy)]
+pub(crate) enum Shuffle {
+    From(u32),
+    Up(u32),
+    Down(u32),
+    Xor(u32),
+}
+
+/// Applies a shuffle to each 32 bits of `value`, the last of them padded with zeros.
 #[inline(always)]
-pub(crate) fn map<T: Pod>(mut value: T, f: impl Fn(u32) -> u32) -> T {
+#[cfg_attr(not(hip_device), track_caller)]
+pub(crate) fn shuffle<T: Pod>(mut value: T, how: Shuffle) -> T {
     for chunk in bytemuck::bytes_of_mut(&mut value).chunks_mut(4) {
         let mut word = [0; 4];
         word[..chunk.len()].copy_from_slice(chunk);
-        let word = f(u32::from_ne_bytes(word)).to_ne_bytes();
-        chunk.copy_from_slice(&word[..chunk.len()]);
+        let word = u32::from_ne_bytes(word);
+        let word = match how {
+            Shuffle::From(source) => target::shuffle(word, source),
+            Shuffle::Up(delta) => target::shuffle_up(word, delta),
+            Shuffle::Down(delta) => target::shuffle_down(word, delta),
+            Shuffle::Xor(mask) => target::shuffle_xor(word, mask),
+        };
+        chunk.copy_from_slice(&word.to_ne_bytes()[..chunk.len()]);
     }
     value
 }
@@ -84,6 +102,7 @@ macro_rules! by_alignment {
 /// # Safety
 /// `place` must be valid and aligned, and only this module and atomics may touch it meanwhile.
 #[inline(always)]
+#[cfg_attr(not(hip_device), track_caller)]
 pub(crate) unsafe fn load<T: Pod>(place: *mut T) -> T {
     #[inline(always)]
     unsafe fn load_words<T: Pod, W: Word>(place: *mut T) -> T {
@@ -106,6 +125,7 @@ pub(crate) unsafe fn load<T: Pod>(place: *mut T) -> T {
 /// # Safety
 /// As for [`load`].
 #[inline(always)]
+#[cfg_attr(not(hip_device), track_caller)]
 pub(crate) unsafe fn store<T: Pod>(place: *mut T, value: T) {
     #[inline(always)]
     unsafe fn store_words<T: Pod, W: Word>(place: *mut T, value: T) {

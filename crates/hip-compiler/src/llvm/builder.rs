@@ -25,8 +25,30 @@ impl Builder {
     }
 
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
+        self.call_as(function.content_type(), function, arguments)
+    }
+
+    /// Inline assembly that has side effects.
+    pub fn assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value]) -> Value {
+        let types: Vec<_> = inputs.iter().map(|input| input.ty()).collect();
+        let signature = result.function(&types, false);
+        let assembly = llvm!(core::LLVMGetInlineAsm(
+            signature.0,
+            text.as_ptr().cast(),
+            text.len(),
+            constraints.as_ptr().cast(),
+            constraints.len(),
+            1,
+            0,
+            llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
+            0
+        ));
+        self.call_as(signature, Value(assembly), inputs)
+    }
+
+    fn call_as(&self, signature: Type, function: Value, arguments: &[Value]) -> Value {
         let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
-        let (signature, count) = (function.content_type().0, arguments.len() as u32);
+        let (signature, count) = (signature.0, arguments.len() as u32);
         Value(llvm!(core::LLVMBuildCall2(
             self.0,
             signature,

@@ -3,7 +3,7 @@
 use llvm_sys::LLVMValueKind as Kind;
 use llvm_sys::prelude::*;
 
-use super::{Opcode, Ordering, Predicate, Type, Value, list};
+use super::{Opcode, Ordering, Predicate, Type, Update, Value, list};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block(pub(super) LLVMBasicBlockRef);
@@ -82,6 +82,17 @@ impl Value {
 
     pub fn ordering(self) -> Ordering {
         llvm!(core::LLVMGetOrdering(self.0))
+    }
+
+    /// What a read-modify-write does.
+    pub fn update(self) -> Update {
+        llvm!(core::LLVMGetAtomicRMWBinOp(self.0))
+    }
+
+    pub fn has_scope(self, name: &str) -> bool {
+        let scope =
+            llvm!(core::LLVMGetSyncScopeID(self.context(), name.as_ptr().cast(), name.len()));
+        llvm!(core::LLVMGetAtomicSyncScopeID(self.0)) == scope
     }
 
     pub fn set_ordering(self, ordering: Ordering) {

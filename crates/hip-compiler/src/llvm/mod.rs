@@ -42,8 +42,8 @@ pub use debug::{Frame, Node, tag};
 pub use instruction::Block;
 use libloading::Library;
 pub use llvm_sys::{
-    LLVMAtomicOrdering as Ordering, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage,
-    LLVMOpcode as Opcode,
+    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as Predicate,
+    LLVMLinkage as Linkage, LLVMOpcode as Opcode,
 };
 pub use machine::Machine;
 pub use module::{Context, Module};

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 
+use super::atomics;
 use crate::arch::{Arch, Vendor};
 use crate::llvm::Module;
 
@@ -15,31 +16,19 @@ define i64 @__hip_freeze_64(i64 %x) { %y = freeze i64 %x  ret i64 %y }
 "#;
 
 const AMD: &str = r#"
-define void @__hip_block_release() { fence syncscope("workgroup") release  ret void }
-define void @__hip_block_acquire() { fence syncscope("workgroup") acquire  ret void }
+define void @__hip_warp_release() { fence syncscope("wavefront") release  ret void }
+define void @__hip_warp_acquire() { fence syncscope("wavefront") acquire  ret void }
+declare void @llvm.amdgcn.s.sleep(i32)
+define void @__hip_sleep_64_cycles() { call void @llvm.amdgcn.s.sleep(i32 1)  ret void }
 "#;
 
 pub fn link(module: &Module, arch: Arch, narrow: bool) -> Result<()> {
-    let (own, device) = match arch.vendor() {
-        Vendor::Amd => (AMD, "agent"),
-        Vendor::Nvidia => ("", "device"),
-    };
+    let own = if arch.vendor() == Vendor::Amd { AMD } else { "" };
     let mut text =
         format!("{COMMON}{own}define i32 @__hip_warp_size() {{ ret i32 {} }}\n", arch.warp_size());
     for question in ["__hip_is_narrow", "__hip_is_flat"] {
         writeln!(text, "define i1 @{question}() {{ ret i1 {narrow} }}")?;
     }
-    // `__hip_atomic.OPERATION.TYPE`, with LLVM's names for both.
-    for name in module.functions().map(|function| function.name()) {
-        if let ["__hip_atomic", operation, ty] = name.split('.').collect::<Vec<_>>()[..] {
-            writeln!(
-                text,
-                "define {ty} @{name}(ptr %place, {ty} %value) {{
-                   %old = atomicrmw {operation} ptr %place, {ty} %value syncscope(\"{device}\") monotonic
-                   ret {ty} %old
-                 }}"
-            )?;
-        }
-    }
+    text += &atomics::definitions(module, arch.vendor());
     module.link_text(&text)
 }

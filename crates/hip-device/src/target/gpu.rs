@@ -2,11 +2,12 @@
 //!
 //! The compiler replaces each call to a `__hip_` function declared here, and links in those defined here.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 
 use super::{hardware_block_dim, hardware_block_idx, hardware_grid_dim, hardware_thread_idx};
-use crate::Dim3;
 use crate::abi::{Header, NARROW_BLOCKS, REPORT_WORDS};
+use crate::{Dim3, Scope, Slot};
 
 unsafe extern "C" {
     /// Whether this is the version of the kernel for small sizes.
@@ -16,6 +17,7 @@ unsafe extern "C" {
     #[link_name = "__hip_is_flat"]
     pub safe fn is_flat() -> bool;
     safe fn __hip_below(value: u32, bound: u32) -> u32;
+    safe fn __hip_fence(variant: u32);
     safe fn __hip_header() -> *const Header;
     safe fn __hip_shared(size: usize, align: usize) -> *mut u8;
     safe fn __hip_launch_shared(align: usize) -> *mut u8;
@@ -91,6 +93,30 @@ pub fn shared<T, Site>() -> *mut u8 {
 pub fn launch_shared<T>() -> (*mut u8, usize) {
     let bytes = __hip_below(header().shared_bytes, 1 << 24);
     (__hip_launch_shared(const { align_of::<T>() }), bytes as usize)
+}
+
+/// The number by which the compiler's `atomics` module knows an ordering and a scope.
+#[inline(always)]
+pub fn variant(ordering: Ordering, scope: Scope) -> u32 {
+    let ordering = match ordering {
+        Relaxed => 0,
+        Acquire => 1,
+        Release => 2,
+        AcqRel => 3,
+        _ => 4,
+    };
+    ordering * 3 + scope as u32
+}
+
+pub fn fence(ordering: Ordering, scope: Scope) {
+    __hip_fence(variant(ordering, scope));
+}
+
+/// Whether some thread of this launch has panicked.
+pub fn has_failed() -> bool {
+    // SAFETY: the runtime keeps the word alive, and kernels reach it only atomically.
+    let claim = unsafe { &*header().claim.cast::<Slot<u64>>() };
+    claim.atomic_load() == header().ticket
 }
 
 /// Every panic ends here, and the thread then returns from the kernel.

@@ -1,5 +1,7 @@
 //! The primitives on NVIDIA GPUs.
 
+use std::arch::asm;
+
 const ALL_LANES: u32 = u32::MAX;
 const LAST_LANE: u32 = 31;
 
@@ -39,6 +41,18 @@ unsafe extern "unadjusted" {
     safe fn shfl_down(lanes: u32, value: u32, delta: u32, clamp: u32) -> u32;
     #[link_name = "llvm.nvvm.shfl.sync.bfly.i32"]
     safe fn shfl_bfly(lanes: u32, value: u32, mask: u32, clamp: u32) -> u32;
+    #[link_name = "llvm.nvvm.vote.ballot.sync"]
+    safe fn vote_ballot(lanes: u32, vote: bool) -> u32;
+    #[link_name = "llvm.nvvm.bar.warp.sync"]
+    safe fn bar_warp_sync(lanes: u32);
+    #[link_name = "llvm.nvvm.read.ptx.sreg.lanemask.lt"]
+    safe fn lanes_below() -> u32;
+    #[link_name = "llvm.nvvm.read.ptx.sreg.clock64"]
+    pub safe fn cycles() -> u64;
+    #[link_name = "llvm.nvvm.read.ptx.sreg.globaltimer"]
+    pub safe fn steady_clock() -> u64;
+    #[link_name = "llvm.nvvm.nanosleep"]
+    pub safe fn nap(nanoseconds: u32);
 }
 
 pub fn warp_size() -> usize {
@@ -68,3 +82,47 @@ pub fn shuffle_down(value: u32, delta: u32) -> u32 {
 pub fn shuffle_xor(value: u32, mask: u32) -> u32 {
     shfl_bfly(ALL_LANES, value, mask, LAST_LANE)
 }
+
+pub fn barrier_count(vote: bool) -> u32 {
+    let count;
+    // SAFETY: a barrier touches no memory of its own.
+    unsafe {
+        asm!(
+            "{{ .reg .pred vote; setp.ne.u32 vote, {}, 0; bar.red.popc.u32 {}, 0, vote; }}",
+            in(reg32) u32::from(vote),
+            lateout(reg32) count,
+        );
+    }
+    count
+}
+
+pub fn warp_sync() {
+    bar_warp_sync(ALL_LANES);
+}
+
+pub fn ballot(vote: bool) -> u64 {
+    vote_ballot(ALL_LANES, vote).into()
+}
+
+/// Those of `lanes` that vote as this lane does. LLVM would spend a select where a predicate does.
+pub fn keep_agreeing(lanes: u64, vote: bool) -> u64 {
+    let agreeing: u32;
+    // SAFETY: it touches only registers.
+    unsafe {
+        asm!(
+            "{{ .reg .pred vote; setp.ne.u32 vote, {vote}, 0;",
+            "vote.sync.ballot.b32 {mask}, vote, -1; @!vote not.b32 {mask}, {mask}; }}",
+            vote = in(reg32) u32::from(vote),
+            mask = lateout(reg32) agreeing,
+            options(nomem, nostack),
+        );
+    }
+    lanes & u64::from(agreeing)
+}
+
+pub fn count_below(mask: u64) -> u32 {
+    (mask as u32 & lanes_below()).count_ones()
+}
+
+/// The scheduler runs other warps while this one waits for its load.
+pub fn pause() {}

@@ -1,20 +1,31 @@
-//! Relative shuffles, for platforms that only shuffle by index.
+//! Warp operations made of simpler ones, for platforms that have nothing better.
 
-use super::{lane, shuffle, warp_size};
+use super::{ballot, lane, shuffle, warp_size};
 
 #[inline]
+#[cfg_attr(not(hip_device), track_caller)]
 pub fn shuffle_up(value: u32, delta: u32) -> u32 {
     let lane = lane() as u32;
     shuffle(value, lane.checked_sub(delta).unwrap_or(lane))
 }
 
 #[inline]
+#[cfg_attr(not(hip_device), track_caller)]
 pub fn shuffle_down(value: u32, delta: u32) -> u32 {
     let lane = lane() as u32;
     shuffle(value, if lane + delta < warp_size() as u32 { lane + delta } else { lane })
 }
 
 #[inline]
+#[cfg_attr(not(hip_device), track_caller)]
 pub fn shuffle_xor(value: u32, mask: u32) -> u32 {
     shuffle(value, lane() as u32 ^ mask)
+}
+
+/// Those of `lanes` that vote as this lane does.
+#[inline]
+#[cfg_attr(not(hip_device), track_caller)]
+pub fn keep_agreeing(lanes: u64, vote: bool) -> u64 {
+    let votes = ballot(vote);
+    lanes & if vote { votes } else { !votes }
 }

@@ -61,6 +61,7 @@ impl<'a> Grid<'a> {
             current.global_size.set(grid.volume() * block.volume());
             current.shared_bytes.set(self.launch.shared_bytes);
             current.warp_size.set(warp_size);
+            current.grid_panic.set(&self.panic);
         });
         if let Err(panic) = panic::catch(|| self.run_blocks()) {
             self.panic.get_or_init(|| panic);

@@ -4,6 +4,7 @@
 //! one waits at a barrier or a warp operation; from then on each thread of the block has its own fiber.
 
 mod arena;
+mod atomics;
 mod fibers;
 mod grid;
 mod panic;

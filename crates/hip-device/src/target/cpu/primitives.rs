@@ -1,11 +1,11 @@
 //! The primitives on the CPU.
 
 use std::alloc::Layout;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-
-use bytemuck::{Pod, cast};
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use super::arena;
+pub use super::atomics::*;
 use super::fibers::{self, Wait};
 use super::thread::{CURRENT, Current, position};
 use crate::Dim3;
@@ -96,16 +96,78 @@ pub fn lane() -> usize {
 }
 
 #[inline]
+#[cfg_attr(not(hip_device), track_caller)]
 pub fn barrier() {
-    device_only();
-    fibers::wait(Wait::Barrier);
+    barrier_count(false);
 }
 
 #[inline]
+#[cfg_attr(not(hip_device), track_caller)]
+pub fn barrier_count(vote: bool) -> u32 {
+    device_only();
+    fibers::wait(Wait::Barrier(vote));
+    fibers::barrier_votes()
+}
+
+#[inline]
+#[cfg_attr(not(hip_device), track_caller)]
 pub fn shuffle(value: u32, source: u32) -> u32 {
     let source = source as usize & (warp_size() - 1);
     fibers::wait(Wait::Warp(value));
     fibers::exchanged(source)
+}
+
+#[inline]
+#[cfg_attr(not(hip_device), track_caller)]
+pub fn ballot(vote: bool) -> u64 {
+    device_only();
+    fibers::wait(Wait::Warp(vote.into()));
+    fibers::warp_votes()
+}
+
+#[inline]
+#[cfg_attr(not(hip_device), track_caller)]
+pub fn warp_sync() {
+    ballot(false);
+}
+
+#[inline]
+pub fn count_below(mask: u64) -> u32 {
+    (mask & ((1 << lane()) - 1)).count_ones()
+}
+
+/// Lets the block's other threads, and other workers, run.
+#[inline]
+#[cfg_attr(not(hip_device), track_caller)]
+pub fn pause() {
+    device_only();
+    fibers::wait(Wait::Spin);
+}
+
+/// Whether some thread of this launch has panicked.
+#[inline]
+pub fn has_failed() -> bool {
+    // SAFETY: a worker points this at its grid's before it runs a kernel.
+    current(|current| unsafe { &*current.grid_panic.get() }.get().is_some())
+}
+
+#[inline]
+pub fn cycles() -> u64 {
+    // SAFETY: every x86-64 processor has the instruction.
+    #[cfg(target_arch = "x86_64")]
+    return unsafe { std::arch::x86_64::_rdtsc() };
+    #[cfg(not(target_arch = "x86_64"))]
+    steady_clock()
+}
+
+pub fn steady_clock() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64
+}
+
+#[inline]
+pub fn nap(_nanoseconds: u32) {
+    std::hint::spin_loop();
 }
 
 #[inline]
@@ -120,18 +182,4 @@ pub fn launch_shared<T>() -> (*mut u8, usize) {
     let bytes = current(|current| current.shared_bytes.get());
     let layout = Layout::from_size_align(bytes, crate::abi::LAUNCH_SHARED_ALIGN);
     (arena::place(typeid::of::<()>(), layout.expect("the launch was validated")), bytes)
-}
-
-#[inline]
-pub unsafe fn atomic_update<T: Pod>(place: *mut T, update: impl Fn(T) -> T) -> T {
-    // SAFETY: the caller passes a valid, aligned place of one of these two sizes.
-    unsafe {
-        if size_of::<T>() == 4 {
-            let place = AtomicU32::from_ptr(place.cast());
-            cast(place.update(Relaxed, Relaxed, |old| cast(update(cast(old)))))
-        } else {
-            let place = AtomicU64::from_ptr(place.cast());
-            cast(place.update(Relaxed, Relaxed, |old| cast(update(cast(old)))))
-        }
-    }
 }

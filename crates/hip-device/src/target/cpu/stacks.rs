@@ -13,9 +13,11 @@ const MOST_FOR_WAITING: usize = 16 << 10;
 struct Pool {
     spare: Vec<DefaultStack>,
     lent_for_waiting: usize,
+    /// How many of those belong to blocks that spin.
+    stalled: usize,
 }
 
-static POOL: Mutex<Pool> = Mutex::new(Pool { spare: Vec::new(), lent_for_waiting: 0 });
+static POOL: Mutex<Pool> = Mutex::new(Pool { spare: Vec::new(), lent_for_waiting: 0, stalled: 0 });
 static RETURNED: Condvar = Condvar::new();
 
 /// Stacks on loan from the pool.
@@ -36,7 +38,12 @@ impl Stacks {
     }
 
     fn take(count: usize, for_waiting: usize) -> Self {
-        let too_many = |pool: &mut Pool| pool.lent_for_waiting + for_waiting > MOST_FOR_WAITING;
+        // If every borrower spins, it may be for the block that asks.
+        let too_many = |pool: &mut Pool| {
+            for_waiting > 0
+                && pool.lent_for_waiting + for_waiting > MOST_FOR_WAITING
+                && pool.stalled < pool.lent_for_waiting
+        };
         let mut pool = RETURNED.wait_while(POOL.lock().unwrap(), too_many).unwrap();
         pool.lent_for_waiting += for_waiting;
         let kept = pool.spare.len().saturating_sub(count);
@@ -59,5 +66,22 @@ impl Drop for Stacks {
         pool.spare.append(&mut self.stacks);
         pool.lent_for_waiting -= self.for_waiting;
         RETURNED.notify_all();
+    }
+}
+
+/// Tells the pool, while it lives, that a block with so many stacks spins.
+pub(super) struct Stall(usize);
+
+impl Stall {
+    pub fn new(threads: usize) -> Self {
+        POOL.lock().unwrap().stalled += threads;
+        RETURNED.notify_all();
+        Self(threads)
+    }
+}
+
+impl Drop for Stall {
+    fn drop(&mut self) {
+        POOL.lock().unwrap().stalled -= self.0;
     }
 }

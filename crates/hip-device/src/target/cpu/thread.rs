@@ -1,7 +1,10 @@
 //! The kernel thread that a worker is running.
 
 use std::cell::Cell;
+use std::ptr;
+use std::sync::OnceLock;
 
+use super::Panic;
 use crate::Dim3;
 
 const ORIGIN: Dim3 = Dim3::new(0, 0, 0);
@@ -19,6 +22,8 @@ pub(super) struct Current {
     pub thread_rank: Cell<usize>,
     /// Whether some thread of this block has waited, so that the others now need fibers.
     pub has_waited: Cell<bool>,
+    /// Where the launch keeps its first panic.
+    pub grid_panic: Cell<*const OnceLock<Panic>>,
 }
 
 thread_local! {
@@ -34,6 +39,7 @@ thread_local! {
             first_id: Cell::new(0),
             thread_rank: Cell::new(0),
             has_waited: Cell::new(false),
+            grid_panic: Cell::new(ptr::null()),
         }
     };
 }
