@@ -19,20 +19,26 @@ pub(crate) enum Shuffle {
 /// Applies a shuffle to each 32 bits of `value`, the last of them padded with zeros.
 #[inline(always)]
 #[cfg_attr(not(hip_device), track_caller)]
-pub(crate) fn shuffle<T: Pod>(mut value: T, how: Shuffle) -> T {
-    for chunk in bytemuck::bytes_of_mut(&mut value).chunks_mut(4) {
-        let mut word = [0; 4];
-        word[..chunk.len()].copy_from_slice(chunk);
-        let word = u32::from_ne_bytes(word);
+pub(crate) fn shuffle<T: Pod>(value: T, how: Shuffle) -> T {
+    #[repr(C, align(4))]
+    struct Padded<T>(T, [u8; 3]);
+
+    // Whole words in and out keep the value in registers, where copies of chunks would not.
+    let mut padded = Padded(value, [0; 3]);
+    for index in 0..size_of::<T>().div_ceil(4) {
+        let place = (&raw mut padded).cast::<u32>().wrapping_add(index);
+        // SAFETY: the word lies in the value and the bytes after it, none of which is padding.
+        let word = unsafe { place.read() };
         let word = match how {
             Shuffle::From(source) => target::shuffle(word, source),
             Shuffle::Up(delta) => target::shuffle_up(word, delta),
             Shuffle::Down(delta) => target::shuffle_down(word, delta),
             Shuffle::Xor(mask) => target::shuffle_xor(word, mask),
         };
-        chunk.copy_from_slice(&word.to_ne_bytes()[..chunk.len()]);
+        // SAFETY: as above, and any bits are a `T`.
+        unsafe { place.write(word) };
     }
-    value
+    padded.0
 }
 
 /// An integer that can be read and written while other threads do the same.

@@ -106,7 +106,10 @@ pub fn keep_orderings(module: &Module, arch: Arch) {
     {
         let ordering = update.ordering();
         if let Some(new) = as_assembly(module, update) {
-            update.replace_with(new);
+            if new.ty() == update.ty() {
+                update.replace_uses_with(new);
+            }
+            update.erase();
             continue;
         }
         if !matches!(ordering, LLVMAtomicOrderingMonotonic | LLVMAtomicOrderingAcquire) {
@@ -120,7 +123,7 @@ pub fn keep_orderings(module: &Module, arch: Arch) {
     }
 }
 
-/// Writes PTX's `atom` before `update`, if there is one for it. ptxas makes it `red` where it can.
+/// Writes PTX's `atom` or `red` before `update`, if there is one for it.
 fn as_assembly(module: &Module, update: Value) -> Option<Value> {
     use {Ordering::*, Update::*};
     let (place, value) = (update.operand(0), update.operand(1));
@@ -154,16 +157,29 @@ fn as_assembly(module: &Module, update: Value) -> Option<Value> {
         .into_iter()
         .find_map(|(llvm, ptx)| update.has_scope(llvm).then_some(ptx))
         .unwrap_or("sys");
+    // ptxas makes this choice for integers, but not always for floats.
+    let is_reduction = update.users().next().is_none()
+        && operation != "exch.b"
+        && matches!(update.ordering(), LLVMAtomicOrderingMonotonic | LLVMAtomicOrderingRelease);
     let (fence, ordering) = match update.ordering() {
         // This is what LLVM writes anyway, and it folds offsets into the address.
-        LLVMAtomicOrderingMonotonic if scope == "gpu" => return None,
+        LLVMAtomicOrderingMonotonic
+            if scope == "gpu" && !(is_reduction && operation == "add.f") =>
+        {
+            return None;
+        }
         LLVMAtomicOrderingMonotonic => (String::new(), "relaxed"),
         LLVMAtomicOrderingAcquire => (String::new(), "acquire"),
         LLVMAtomicOrderingRelease => (String::new(), "release"),
         LLVMAtomicOrderingAcquireRelease => (String::new(), "acq_rel"),
         _ => (format!("fence.sc.{scope}; "), "acq_rel"),
     };
-    let text = format!("{fence}atom.{ordering}.{scope}{space}.{operation}{bits} $0, [$1], $2;");
-    let constraints = format!("={register},l,{register},~{{memory}}");
-    Some(Builder::before(update).assembly(&text, &constraints, value.ty(), &[place, value]))
+    let suffix = format!("{ordering}.{scope}{space}.{operation}{bits}");
+    let (text, output, result) = if is_reduction {
+        (format!("red.{suffix} [$0], $1;"), String::new(), module.context.void())
+    } else {
+        (format!("{fence}atom.{suffix} $0, [$1], $2;"), format!("={register},"), value.ty())
+    };
+    let constraints = format!("{output}l,{register},~{{memory}}");
+    Some(Builder::before(update).assembly(&text, &constraints, result, &[place, value]))
 }
