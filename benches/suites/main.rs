@@ -16,8 +16,11 @@ use hip::{Device, Platform};
 type Suite = fn(&mut Bench) -> Result<()>;
 
 /// Each suite, and the platform that its peer needs.
-const SUITES: [(&str, Platform, Suite); 2] =
-    [("kernels", Platform::Nvidia, kernels::run), ("runtime", Platform::Nvidia, runtime::run)];
+const SUITES: &[(&str, Platform, Suite)] = &[
+    ("kernels", Platform::Nvidia, kernels::run),
+    ("kernels-uncontracted", Platform::Nvidia, kernels::run_uncontracted),
+    ("runtime", Platform::Nvidia, runtime::run),
+];
 
 #[derive(Parser)]
 struct Options {
@@ -32,19 +35,22 @@ struct Options {
     /// The folder of the results files
     #[arg(long, default_value = "benches/results")]
     results: PathBuf,
-    /// Passed by `cargo bench`
-    #[arg(long, hide = true)]
+    /// Takes times, as under `cargo bench`; without it, each kernel is only checked at a tiny size
+    #[arg(long)]
     bench: bool,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let names = SUITES.map(|(name, ..)| name);
+    let names: Vec<_> = SUITES.iter().map(|&(name, ..)| name).collect();
     for suite in &options.suites {
         ensure!(names.contains(&&**suite), "there is no suite `{suite}`: use {}", names.join(", "));
     }
     let device = Device::best()?;
-    for (name, platform, run) in SUITES {
+    if !options.bench {
+        return kernels::check(&device);
+    }
+    for &(name, platform, run) in SUITES {
         if !options.suites.is_empty() && !options.suites.iter().any(|suite| suite == name) {
             continue;
         }

@@ -18,6 +18,7 @@ const RUN_TESTS: &str = r#"#!/bin/sh
 cd "$(dirname "$0")" || exit
 status=0
 ./saxpy || status=1
+./suites || status=1
 for test in tests/*; do
     echo "== $test"
     "$test" "$@" || status=1
@@ -27,7 +28,7 @@ exit $status
 
 const RUN_BENCHES: &str = r#"#!/bin/sh
 # Usage: run-benches [SUITE...] [--seed N]. It updates the files in results/.
-cd "$(dirname "$0")" && exec ./suites --results results "$@"
+cd "$(dirname "$0")" && exec ./suites --bench --results results "$@"
 "#;
 
 pub fn write(sh: &Shell) -> Result<()> {
