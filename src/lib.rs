@@ -19,6 +19,7 @@ pub use hip_device::{
     global_id, global_idx, global_size, grid_dim, math, shared, thread_idx, warp,
 };
 pub use hip_device::{AtomicInteger, Ordered, Scope, arch, clock, fence, wait_until};
+pub use hip_device::{hopper, mma};
 /// Marks a function that only kernels may call, as `__device__` does.
 ///
 /// A call from host code is a build error where the compiler can see the path, and otherwise a panic.
@@ -44,6 +45,7 @@ pub use hip_macros::host;
 /// | `approximate` | on a GPU, `f32` math, division and `sqrt` use the hardware's approximations |
 /// | `max_threads = N` | no block is larger, so each thread may get more registers |
 /// | `min_blocks = N` | on NVIDIA, few enough registers that so many blocks share a multiprocessor |
+/// | `arch = "sm_90a"`, or a list | the kernel is for those architectures alone: see [`Device::runs`] |
 pub use hip_macros::kernel;
 /// Compiles the instances of generic kernels that this crate calls.
 ///
@@ -78,6 +80,8 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../docs/kernels.md")]
     struct Kernels;
+    #[doc = include_str!("../docs/matrix-units.md")]
+    struct MatrixUnits;
     #[doc = include_str!("../docs/runtime.md")]
     struct Runtime;
     #[doc = include_str!("../docs/threads.md")]

@@ -67,6 +67,42 @@ impl Arch {
         if self.0.starts_with("gfx") { Vendor::Amd } else { Vendor::Nvidia }
     }
 
+    /// What `hip_device::arch::Arch` holds: 90 for sm_90a, and 0x90a for gfx90a.
+    pub fn number(self) -> u32 {
+        let first_member = match self.0 {
+            "gfx9-generic" => "gfx900",
+            "gfx9-4-generic" => "gfx942",
+            "gfx10-1-generic" => "gfx1010",
+            "gfx10-3-generic" => "gfx1030",
+            "gfx11-generic" => "gfx1100",
+            "gfx12-generic" => "gfx1200",
+            name => name,
+        };
+        let number = match self.vendor() {
+            Vendor::Amd => u32::from_str_radix(&first_member[3..], 16),
+            Vendor::Nvidia => first_member[3..].trim_end_matches('a').parse(),
+        };
+        number.expect("each known name has digits")
+    }
+
+    /// Whether this has every instruction of `other`. Only plain PTX carries over to later GPUs.
+    pub fn includes(self, other: Self) -> bool {
+        self == other
+            || other.is_plain_ptx()
+                && self.vendor() == Vendor::Nvidia
+                && self.number() >= other.number()
+    }
+
+    /// The oldest PTX with at least this compute capability.
+    pub fn ptx_from(capability: u32) -> Option<Self> {
+        let mut known = KNOWN.split(' ').map(Self);
+        known.find(|arch| arch.is_plain_ptx() && arch.number() >= capability)
+    }
+
+    fn is_plain_ptx(self) -> bool {
+        self.vendor() == Vendor::Nvidia && !self.0.ends_with('a')
+    }
+
     pub fn warp_size(self) -> u32 {
         if self.0.starts_with("gfx9") { 64 } else { 32 }
     }
@@ -92,7 +128,7 @@ impl FromStr for Arch {
         let known = || KNOWN.split(' ');
         known().find(|known| *known == name).map(Self).with_context(|| {
             let names = known().collect::<Vec<_>>().join(", ");
-            format!("unknown GPU architecture `{name}`: use `native`, `none`, `portable`, or any of {names}")
+            format!("unknown GPU architecture `{name}`: use any of {names}")
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The whole pipeline, for one crate.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -57,15 +57,16 @@ impl Build<'_> {
         let keys: Vec<_> = instances.iter().map(|instance| instance.key.clone()).collect();
         instances.retain(|instance| !held.contains(&name(instance)));
 
-        let vendors: BTreeSet<_> = targets
-            .archs
-            .iter()
-            .filter(|_| !instances.is_empty())
-            .map(|arch| arch.vendor())
+        let is_for = |vendor, instance: &Instance| {
+            !targets.of_kernel(vendor, &instance.only, &BTreeSet::new()).is_empty()
+        };
+        let vendors: Vec<_> = [Vendor::Amd, Vendor::Nvidia]
+            .into_iter()
+            .map(|vendor| (vendor, instances.iter().filter(|it| is_for(vendor, it)).collect()))
+            .filter(|(_, own): &(_, Vec<_>)| !own.is_empty())
             .collect();
-        let vendors: Vec<_> = vendors.into_iter().collect();
-        let modules = parallel::map(&vendors, |&vendor, _| {
-            self.device_modules(vendor, &library, &graph, &instances, &keys)
+        let modules = parallel::map(&vendors, |(vendor, own), _| {
+            self.device_modules(*vendor, &library, &graph, own, &keys)
         });
         let (modules, sources): (Vec<_>, Vec<_>) = modules.into_iter().collect::<Result<_, _>>()?;
         let watched =
@@ -73,30 +74,27 @@ impl Build<'_> {
 
         // A debug build saves the time of the narrow versions.
         let widths = if invocation.debug_assertions() { &[false][..] } else { &[false, true] };
-        let versions: Vec<_> = targets
-            .archs
-            .iter()
-            .flat_map(|&arch| widths.iter().map(move |&narrow| (arch, narrow)))
-            .collect();
-        let jobs: Vec<_> = (0..instances.len())
-            .flat_map(|index| versions.iter().map(move |&version| (index, version)))
-            .collect();
-        let code = parallel::map(&jobs, |&(index, (arch, narrow)), _| {
-            let modules = &modules[vendors.partition_point(|&vendor| vendor < arch.vendor())];
-            Lowering {
-                toolchain,
-                sources: &host.sources,
-                instance: &instances[index],
-                arch,
-                narrow,
+        let mut jobs = Vec::new();
+        for ((vendor, own), modules) in vendors.iter().zip(&modules) {
+            for (&instance, module) in own.iter().zip(modules) {
+                let asked = lower::capabilities_asked(module)?;
+                for arch in targets.of_kernel(*vendor, &instance.only, &asked) {
+                    jobs.extend(widths.iter().map(|&narrow| (instance, module, arch, narrow)));
+                }
             }
-            .run(&modules[index])
+        }
+        let code = parallel::map(&jobs, |&(instance, module, arch, narrow), _| {
+            Lowering { toolchain, sources: &host.sources, instance, arch, narrow }.run(module)
         });
-        let mut code = diagnostic::all(code)?.into_iter();
+        let mut by_key = BTreeMap::<_, Vec<_>>::new();
+        for ((instance, ..), code) in jobs.into_iter().zip(diagnostic::all(code)?) {
+            by_key.entry(instance.key.clone()).or_default().push(code);
+        }
         held::record(invocation, &self.cache(), instances.iter().map(name))?;
-        let kernels = instances
-            .into_iter()
-            .map(|instance| (instance, code.by_ref().take(versions.len()).collect()));
+        let kernels = instances.into_iter().map(|instance| {
+            let code = by_key.remove(&instance.key).unwrap_or_default();
+            (instance, code)
+        });
         Ok(Contents { kernels: kernels.collect(), watched })
     }
 
@@ -127,7 +125,7 @@ impl Build<'_> {
         vendor: Vendor,
         library: &Path,
         graph: &Graph,
-        instances: &[Instance],
+        instances: &[&Instance],
         keys: &[String],
     ) -> Result<(Vec<Vec<u8>>, Vec<PathBuf>), Failure> {
         let pass =
@@ -161,6 +159,7 @@ fn checked_instances(host: &HostPass) -> Result<Vec<Instance>, Failure> {
     });
     let mut keys = BTreeSet::new();
     diagnostic::all(instances.collect::<anyhow::Result<Vec<_>>>()?.into_iter().map(|instance| {
+        let instance = instance?;
         if !keys.insert(instance.key.clone()) {
             return Err(instance.ambiguous());
         }

@@ -44,11 +44,12 @@ impl Display for Image<'_> {
             )?;
         }
         writeln!(f, "static KERNELS: [Compiled; {}] = [", kernels.len())?;
-        for (Instance { key, identity, symbol, options, .. }, code) in kernels {
+        for (Instance { key, identity, symbol, options, only, .. }, code) in kernels {
+            let only: Vec<_> = only.iter().map(|arch| arch.0).collect();
             let max_threads = options.max_threads.unwrap_or(1024);
             writeln!(
                 f,
-                "Compiled {{ key: {key:?}, identity: {identity}, entry: c{symbol:?}, max_threads: {max_threads}, code: &["
+                "Compiled {{ key: {key:?}, identity: {identity}, entry: c{symbol:?}, max_threads: {max_threads}, only: &{only:?}, code: &["
             )?;
             for Code { arch, bytes, panics, narrow } in code {
                 let narrow =

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::arch::Arch;
 use crate::check::Layout;
 use crate::diagnostic::Diagnostic;
 use crate::hash_of;
@@ -102,6 +103,8 @@ pub struct Instance {
     /// The name of its entry point, which profilers show.
     pub symbol: String,
     pub options: Options,
+    /// The architectures that the kernel is written for. Empty if it is portable.
+    pub only: Vec<Arch>,
     pub layout: Layout,
     /// Where the kernel is defined, if that is in this crate.
     pub definition: Option<Frame>,
@@ -110,7 +113,7 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub fn new(found: &Found, sources: &[PathBuf]) -> Option<Self> {
+    pub fn new(found: &Found, sources: &[PathBuf]) -> Option<Result<Self, Diagnostic>> {
         let search = around(found.describe);
         let marker =
             *search.path_to(search.reached().find(|global| global.path() == ABOUT)?).last()?;
@@ -126,7 +129,9 @@ impl Instance {
             .reached()
             .flat_map(|caller| callers.path_to(caller).pop())
             .flat_map(Value::frames);
-        Some(Self {
+        let only = String::from_utf8(marker.operand(6).pointee_bytes().unwrap_or_default()).ok()?;
+        let instance = Self {
+            only: Vec::new(),
             key: found.key.clone(),
             identity: hash_of(rustc_demangle::demangle(&found.describe.name()).to_string()),
             symbol: format!("{krate}__{name}").replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
@@ -140,6 +145,10 @@ impl Instance {
             definition: marker.frames().pop().filter(is_local),
             call: calls.find(|frame| is_local(frame) && frame.function != name),
             name,
+        };
+        Some(match only.split_whitespace().map(str::parse).collect() {
+            Ok(only) => Ok(Self { only, ..instance }),
+            Err(error) => Err(instance.error(format!("{error:#}"))),
         })
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::arch::{Arch, PORTABLE};
+use crate::arch::{Arch, PORTABLE, Vendor};
 use crate::cargo::Manifest;
 use crate::toolchain::output_of;
 
@@ -26,6 +26,20 @@ impl Targets {
             (None, None) => return Ok(Self { archs: default(debug), named: false }),
         };
         Ok(Self { archs, named: true })
+    }
+
+    /// What to compile a kernel for. `only` is its `arch` option, and `asked` the compute capabilities that
+    /// its code asks about.
+    pub fn of_kernel(&self, vendor: Vendor, only: &[Arch], asked: &BTreeSet<u32>) -> BTreeSet<Arch> {
+        let of_vendor = |arch: &Arch| arch.vendor() == vendor;
+        let mut archs: BTreeSet<_> = self.archs.iter().copied().filter(of_vendor).collect();
+        if !only.is_empty() && !archs.is_empty() {
+            archs = only.iter().copied().filter(of_vendor).collect();
+        }
+        // Newer PTX serves only GPUs that would otherwise run older PTX.
+        let newer = asked.iter().filter_map(|&capability| Arch::ptx_from(capability));
+        let newer = newer.filter(|new| archs.iter().any(|&old| new.includes(old)));
+        archs.iter().copied().chain(newer).collect()
     }
 
     /// Whether a build without GPU code would be a surprise.
@@ -57,7 +71,10 @@ fn parse(list: &str) -> Result<BTreeSet<Arch>> {
                 );
                 archs.extend(local);
             }
-            _ => archs.extend([name.parse::<Arch>()?]),
+            _ => {
+                let keywords = |error| anyhow!("{error}, or `native`, `none` or `portable`");
+                archs.insert(name.parse().map_err(keywords)?);
+            }
         }
     }
     Ok(archs)
@@ -107,6 +124,20 @@ mod tests {
         assert_eq!(nvidia_arch("9.0"), Some(Arch("sm_90")));
         assert_eq!(nvidia_arch("12.1"), Some(Arch("sm_120")));
         assert_eq!(nvidia_arch("6.1"), None);
+    }
+
+    #[test]
+    fn kernels_get_the_architectures_that_they_ask_for() {
+        let nvidia = |targets, only: &[Arch], asked: &[u32]| {
+            let targets = Targets { archs: parse(targets).unwrap(), named: true };
+            targets.of_kernel(Vendor::Nvidia, only, &asked.iter().copied().collect())
+        };
+        let hopper = [Arch("sm_90a"), Arch("gfx942")];
+        assert_eq!(nvidia("portable", &[], &[]), parse("sm_75").unwrap());
+        assert_eq!(nvidia("portable", &[], &[70, 80, 88]), parse("sm_75 sm_80 sm_89").unwrap());
+        assert_eq!(nvidia("sm_90", &[], &[80]), parse("sm_90").unwrap());
+        assert_eq!(nvidia("portable", &hopper, &[80, 100]), parse("sm_90a").unwrap());
+        assert_eq!(nvidia("gfx942", &hopper, &[80]), [].into());
     }
 
     #[test]

@@ -52,6 +52,11 @@ impl Device {
         &self.0.properties.architecture
     }
 
+    /// Whether the device runs a kernel that is written for this architecture, such as `sm_90a`.
+    pub fn runs(&self, architecture: &str) -> bool {
+        self.driver().rank(architecture).is_some()
+    }
+
     /// The number of threads in a warp: 32 or 64.
     pub fn warp_size(&self) -> usize {
         self.0.properties.warp_size

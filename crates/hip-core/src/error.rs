@@ -133,6 +133,34 @@ pub enum Error {
         instance: &'static str,
     },
 
+    /// A kernel with the `arch` option was launched on some other device.
+    #[error(
+        "`{kernel}` is written for {} alone, and cannot run on {device}: choose a kernel with \
+         `Device::runs`",
+        .only.join(", ")
+    )]
+    WrongArchitecture {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The architectures that it names.
+        only: &'static [&'static str],
+        /// The device on which it was to run.
+        device: String,
+    },
+
+    /// A tensor map cannot describe this matrix.
+    #[error("cannot map a matrix of {rows} by {columns} with a stride of {stride}: {rule}")]
+    TensorMap {
+        /// The number of rows.
+        rows: usize,
+        /// The number of columns.
+        columns: usize,
+        /// The elements from one row to the next.
+        stride: usize,
+        /// The rule that it breaks.
+        rule: String,
+    },
+
     /// The binary holds no code that this GPU can run.
     #[error(
         "`{kernel}` has no code for this GPU ({architecture}); the binary holds it for {}. \

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use hip_device::abi::Instance;
 
 use crate::backend::Function;
+use crate::image::Compiled;
 use crate::{Device, Error, Platform, Result, bucket, catalog, unpoisoned};
 
 const RECENT: usize = 256;
@@ -92,6 +93,12 @@ fn load(
     narrow: bool,
 ) -> Result<Function> {
     let copies = catalog::find(kernel, key)?;
+    if let Some(&&Compiled { only, .. }) = copies.first()
+        && !only.is_empty()
+        && !only.iter().any(|architecture| device.runs(architecture))
+    {
+        return Err(Error::WrongArchitecture { kernel, only, device: device.to_string() });
+    }
     let max_threads = copies.iter().map(|copy| copy.max_threads as usize);
     let max_threads = max_threads.fold(device.limits().block_threads, usize::min);
     let max_shared = device.limits().shared_bytes;

@@ -30,6 +30,8 @@ pub struct Compiled {
     pub entry: &'static CStr,
     /// The most threads that the kernel allows in a block.
     pub max_threads: u32,
+    /// The architectures that the kernel is written for. Empty if it is portable.
+    pub only: &'static [&'static str],
     /// Empty in a build for the CPU alone.
     pub code: &'static [Code],
 }

@@ -30,6 +30,7 @@ mod platform;
 mod shape;
 mod slice;
 mod stream;
+mod tensor_map;
 mod transfer;
 
 use std::sync::{LockResult, PoisonError};

@@ -25,6 +25,7 @@ pub fn about(
     _approximate: bool,
     _max_threads: u32,
     _min_blocks: u32,
+    _architectures: &str,
 ) {
 }
 

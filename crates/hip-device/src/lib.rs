@@ -1,10 +1,11 @@
 //! What kernels call: indices, views of buffers, shared memory, barriers, warps, atomics and math.
 //!
 //! This crate is compiled for the host, where it runs kernels on the CPU, and with `--cfg hip_device`
-//! for each GPU vendor. The platforms differ only inside `target`.
+//! for each GPU vendor. The platforms differ only inside `target` and `mma`.
 
 #![cfg_attr(hip_device, allow(internal_features))]
 #![cfg_attr(hip_device, feature(link_llvm_intrinsics, abi_unadjusted, asm_experimental_arch))]
+#![cfg_attr(all(hip_device, target_arch = "amdgpu"), feature(repr_simd, simd_ffi, f16))]
 
 #[doc(hidden)]
 pub mod abi;
@@ -13,12 +14,15 @@ mod atomic;
 pub mod block;
 pub mod clock;
 mod dim;
+pub mod hopper;
 mod index;
 pub mod math;
+pub mod mma;
 mod shared;
 mod slot;
 mod target;
 mod unroll;
+mod unrolled;
 mod value;
 mod vector;
 mod views;

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Meta, Token};
+use syn::{Error, Expr, ExprLit, Lit, Meta, Token};
 
 #[derive(Default)]
 pub struct Options {
@@ -11,6 +11,7 @@ pub struct Options {
     approximate: bool,
     max_threads: Option<TokenStream>,
     min_blocks: Option<TokenStream>,
+    arch: Vec<String>,
 }
 
 impl Parse for Options {
@@ -27,9 +28,10 @@ impl Parse for Options {
                 ("min_blocks", Meta::NameValue(pair)) => {
                     options.min_blocks = Some(pair.value.to_token_stream())
                 }
+                ("arch", Meta::NameValue(pair)) => options.arch = architectures(&pair.value)?,
                 _ => {
                     let known =
-                        "expected `contract`, `approximate`, `max_threads = N` or `min_blocks = N`";
+                        "expected `contract`, `approximate`, `max_threads = N`, `min_blocks = N` or `arch = \"..\"`";
                     return Err(Error::new_spanned(option, known));
                 }
             }
@@ -38,14 +40,27 @@ impl Parse for Options {
     }
 }
 
+/// One name, or a list of them. The compiler knows which exist.
+fn architectures(value: &Expr) -> syn::Result<Vec<String>> {
+    let name = |name: &Expr| match name {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if !text.value().trim().is_empty() => Ok(text.value()),
+        _ => Err(Error::new_spanned(name, "expected a name such as \"sm_90a\", or a list of them")),
+    };
+    match value {
+        Expr::Array(list) if !list.elems.is_empty() => list.elems.iter().map(name).collect(),
+        _ => Ok(vec![name(value)?]),
+    }
+}
+
 impl Options {
-    /// Four constants, of which zero means unset.
+    /// The options for `abi::about`.
     pub fn constants(&self) -> TokenStream {
-        let Self { contract, approximate, max_threads, min_blocks } = self;
+        let Self { contract, approximate, max_threads, min_blocks, arch } = self;
+        let arch = arch.join(" ");
         let [max_threads, min_blocks] = [max_threads, min_blocks].map(|bound| match bound {
             Some(bound) => quote!(const { ::hip::__private::abi::bound(#bound) }),
             None => quote!(0),
         });
-        quote!(#contract, #approximate, #max_threads, #min_blocks)
+        quote!(#contract, #approximate, #max_threads, #min_blocks, #arch)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::diagnostic::Diagnostic;
 use crate::instance::Instance;
 use crate::llvm::{Frame, Value};
-use crate::lower::{SHARED_SPACE, is_unbound_math};
+use crate::lower::{NEEDS, SHARED_SPACE, is_unbound_math};
 use crate::search::{self, Search};
 
 /// Functions that lowering replaces after this check.
@@ -65,6 +65,11 @@ fn call_fault(callee: Value) -> Option<Fault> {
         Fault(
             format!("recurses through `{path}`"),
             "a GPU thread has no stack to grow: write a loop",
+        )
+    } else if let Some(arch) = path.strip_prefix(NEEDS) {
+        Fault(
+            format!("uses an instruction of {arch}, but is also built for other GPUs"),
+            "name the architecture in the kernel's attribute, as in `#[hip::kernel(arch = \"sm_90a\")]`",
         )
     } else if path == "__hip_host_only" {
         Fault(

@@ -1,5 +1,6 @@
 //! Turns a device pass's bitcode into code that a driver loads.
 
+mod arch;
 mod atomics;
 mod checks;
 mod dispatch;
@@ -22,6 +23,7 @@ mod unroll;
 use std::path::PathBuf;
 
 use anyhow::Result;
+pub use arch::{NEEDS, capabilities_asked};
 pub use entry::HEADER_BYTES;
 pub use failure::REPORT_WORDS;
 pub use link::extract;
@@ -84,6 +86,7 @@ impl Lowering<'_> {
         half::bind(&module)?;
         let narrow = self.narrow.then(|| Assumptions::new(&module, &instance.layout));
         prelude::link(&module, arch, self.narrow)?;
+        arch::answer(&module, arch)?;
         let kernel = entry::write(&module, instance, arch)?;
         inline_everything(&module, &machine, &instance.symbol)?;
         if dispatch::make_direct(&module) {
@@ -96,6 +99,7 @@ impl Lowering<'_> {
         math::relax(&module, instance.options);
         ranges::state(&module, &machine, kernel, narrow.as_ref())?;
         machine.run(&module, "default<O3>")?;
+        arch::bind_argument_addresses(&module, kernel)?;
 
         let checked = check::runs_on_a_gpu(kernel, instance, self.sources)
             .and_then(|()| shared.check(&module, instance, arch));

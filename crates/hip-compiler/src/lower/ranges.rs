@@ -75,7 +75,7 @@ pub fn state(
 }
 
 /// The loads at a constant distance from `pointer`, which is itself `offset` bytes into the arguments.
-fn loads(pointer: Value, offset: u64) -> Vec<(Value, u64)> {
+pub fn loads(pointer: Value, offset: u64) -> Vec<(Value, u64)> {
     let through = |user: Value| match user.opcode() {
         Some(Opcode::LLVMLoad) => vec![(user, offset)],
         Some(Opcode::LLVMAddrSpaceCast) => loads(user, offset),

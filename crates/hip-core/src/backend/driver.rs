@@ -9,6 +9,7 @@ use hip_device::abi::Instance;
 use crate::image::Code;
 use crate::order::{Outcome, Span, Ticket};
 use crate::shape::Geometry;
+use crate::tensor_map::Tiling;
 use crate::{Limits, Platform, Result};
 
 /// Every back end aligns its allocations to this many bytes.
@@ -108,6 +109,10 @@ pub(crate) trait Driver: Send + Sync {
 
     /// How well the device runs code for an architecture: higher is better, and none is not at all.
     fn rank(&self, architecture: &str) -> Option<u32>;
+    /// Only for a device that runs sm_90.
+    fn encode_tensor_map(&self, _: &Tiling) -> Result<[u64; 16]> {
+        unreachable!("this device has no tensor maps")
+    }
     /// The code must have a rank.
     unsafe fn load(&self, code: &'static Code, entry: &CStr) -> Result<Module>;
     unsafe fn launch(

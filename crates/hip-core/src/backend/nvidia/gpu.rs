@@ -15,6 +15,7 @@ use crate::backend::gpu::{self, duration, output, pointer, text, unless};
 use crate::backend::{Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
 use crate::image::Code;
 use crate::order::{Outcome, Ticket};
+use crate::tensor_map::Tiling;
 use crate::{Error, Result};
 
 /// One NVIDIA GPU.
@@ -211,6 +212,11 @@ impl Driver for Gpu {
 
     fn rank(&self, architecture: &str) -> Option<u32> {
         architecture::rank(self.capability, architecture)
+    }
+
+    fn encode_tensor_map(&self, tiling: &Tiling) -> Result<[u64; 16]> {
+        self.enter()?;
+        super::tensor_map::encode(tiling)
     }
 
     unsafe fn load(&self, code: &'static Code, entry: &CStr) -> Result<Module> {

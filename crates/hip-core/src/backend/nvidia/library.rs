@@ -24,6 +24,7 @@ functions! {
     cuEventCreate cuEventRecord cuEventQuery cuEventSynchronize cuEventElapsedTime cuEventDestroy_v2
     cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2
     cuMemPoolCreate cuMemPoolSetAttribute cuMemPoolTrimTo cuMemAllocFromPoolAsync cuMemFreeAsync
+    cuTensorMapEncodeTiled
     cuMemsetD8Async cuMemcpyAsync
     cuModuleLoadDataEx cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel
 }

@@ -13,6 +13,7 @@ macro_rules! call {
 mod architecture;
 mod gpu;
 mod library;
+mod tensor_map;
 
 use std::ffi::c_int;
 use std::path::Path;
