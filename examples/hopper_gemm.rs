@@ -101,7 +101,9 @@ unsafe fn gemm(
         sum.fence();
         for part in 0..K / wgmma::K {
             // SAFETY: the stage is filled, and is released only after a wait for this batch.
-            unsafe { sum.multiply(Descriptor::k_major(a, part), Descriptor::k_major(b, part), true) };
+            unsafe {
+                sum.multiply(Descriptor::k_major(a, part), Descriptor::k_major(b, part), true)
+            };
         }
         wgmma::commit();
         // One batch stays in flight, so that the tensor cores never idle.
@@ -126,7 +128,8 @@ fn run(stream: &Stream, size @ (m, n, k): (usize, usize, usize)) -> hip::Result<
     let mut random = fastrand::Rng::with_seed(1);
     let mut matrix = |len| (0..len).map(|_| bf16::from_f32(random.f32() - 0.5)).collect::<Vec<_>>();
     let (host_a, host_b) = (matrix(m * k), matrix(n * k));
-    let (a, b, mut c) = (stream.upload(&host_a)?, stream.upload(&host_b)?, stream.zeros(m * n / 2)?);
+    let (a, b, mut c) =
+        (stream.upload(&host_a)?, stream.upload(&host_b)?, stream.zeros(m * n / 2)?);
 
     let device = stream.device();
     let maps = (device.tensor_map(&a, (m, k), k)?, device.tensor_map(&b, (n, k), k)?);

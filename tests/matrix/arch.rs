@@ -23,7 +23,9 @@ fn a_kernel_knows_its_architecture_and_gets_the_ptx_that_it_asks_about() {
     let (device, answers) = (stream().device().clone(), output(3, |out| ask(out)).unwrap());
     assert_eq!(answers[0], device.platform() as u32);
     match device.platform() {
-        Platform::Amd => assert!(device.architecture().starts_with(&format!("gfx{:x}", answers[1] >> 8))),
+        Platform::Amd => {
+            assert!(device.architecture().starts_with(&format!("gfx{:x}", answers[1] >> 8)))
+        }
         Platform::Nvidia => assert!(device.runs(&format!("sm_{}", answers[1]))),
         _ => assert_eq!(answers[1], 0),
     }

@@ -89,9 +89,8 @@ fn wgmma_matches_for_each_width_type_and_source() {
 fn reverse(from: &[u32], to: Scatter<u32>, faulty: usize) {
     let (words, reversed) = (shared!([u32; 256]), shared!([u32; 256]));
     // SAFETY: the memory is theirs alone, and they get one arrival and 256.
-    let ([landed], [written]) = unsafe {
-        (Mbarrier::init(shared!([u64; 1]), 1), Mbarrier::init(shared!([u64; 1]), 256))
-    };
+    let ([landed], [written]) =
+        unsafe { (Mbarrier::init(shared!([u64; 1]), 1), Mbarrier::init(shared!([u64; 1]), 256)) };
     let rank = block::rank();
     assert!(rank != faulty, "thread {rank} gives up");
     if rank == 0 {

@@ -30,7 +30,8 @@ fn products_match<T: Input + Source<T> + hip::Value>(narrow: fn(f32) -> T) {
     for (stride, start) in [(16, 0), (24, 4), (19, 0), (20, 1)] {
         for order in [RowMajor(stride), ColumnMajor(stride)] {
             let laid_out = |tile: &[f32]| {
-                let lines = if order == RowMajor(stride) { tile.into() } else { transposed(tile, SIZE) };
+                let lines =
+                    if order == RowMajor(stride) { tile.into() } else { transposed(tile, SIZE) };
                 let mut memory = vec![0.0; start + stride * (SIZE - 1) + SIZE];
                 for (to, line) in memory[start..].chunks_mut(stride).zip(lines.chunks(SIZE)) {
                     to[..SIZE].copy_from_slice(line);
@@ -113,7 +114,8 @@ fn elements_know_their_rows_and_columns() {
 fn a_tile_that_does_not_fit_panics() {
     let (tile, sums) = (input(&[f16::ONE; 256]), input(&[0.0; 256]));
     for (len, stride, room) in [(255, 16, 255), (256, 17, 256), (256, usize::MAX / 15 + 1, 256)] {
-        let call = shaped_output(len, one_warp(), |out| multiply(tile, tile, sums, out, RowMajor(stride)));
+        let call =
+            shaped_output(len, one_warp(), |out| multiply(tile, tile, sums, out, RowMajor(stride)));
         let panic = panic_of(call).to_string();
         assert!(panic.contains(&format!("stride of {stride} does not fit in {room} ")), "{panic}");
         assert!(panic.contains("tiles.rs"), "{panic}");

@@ -30,7 +30,12 @@ impl Targets {
 
     /// What to compile a kernel for. `only` is its `arch` option, and `asked` the compute capabilities that
     /// its code asks about.
-    pub fn of_kernel(&self, vendor: Vendor, only: &[Arch], asked: &BTreeSet<u32>) -> BTreeSet<Arch> {
+    pub fn of_kernel(
+        &self,
+        vendor: Vendor,
+        only: &[Arch],
+        asked: &BTreeSet<u32>,
+    ) -> BTreeSet<Arch> {
         let of_vendor = |arch: &Arch| arch.vendor() == vendor;
         let mut archs: BTreeSet<_> = self.archs.iter().copied().filter(of_vendor).collect();
         if !only.is_empty() && !archs.is_empty() {

@@ -30,8 +30,7 @@ impl Parse for Options {
                 }
                 ("arch", Meta::NameValue(pair)) => options.arch = architectures(&pair.value)?,
                 _ => {
-                    let known =
-                        "expected `contract`, `approximate`, `max_threads = N`, `min_blocks = N` or `arch = \"..\"`";
+                    let known = "expected `contract`, `approximate`, `max_threads = N`, `min_blocks = N` or `arch = \"..\"`";
                     return Err(Error::new_spanned(option, known));
                 }
             }
@@ -43,7 +42,9 @@ impl Parse for Options {
 /// One name, or a list of them. The compiler knows which exist.
 fn architectures(value: &Expr) -> syn::Result<Vec<String>> {
     let name = |name: &Expr| match name {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if !text.value().trim().is_empty() => Ok(text.value()),
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if !text.value().trim().is_empty() => {
+            Ok(text.value())
+        }
         _ => Err(Error::new_spanned(name, "expected a name such as \"sm_90a\", or a list of them")),
     };
     match value {

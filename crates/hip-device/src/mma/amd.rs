@@ -14,11 +14,32 @@ type Sums8 = Vector<f32, 8>;
 #[expect(improper_ctypes)]
 unsafe extern "unadjusted" {
     #[link_name = "llvm.amdgcn.mfma.f32.16x16x16f16"]
-    safe fn mfma_f16(a: Vector<f16, 4>, b: Vector<f16, 4>, c: Sums4, _: u32, _: u32, _: u32) -> Sums4;
+    safe fn mfma_f16(
+        a: Vector<f16, 4>,
+        b: Vector<f16, 4>,
+        c: Sums4,
+        _: u32,
+        _: u32,
+        _: u32,
+    ) -> Sums4;
     #[link_name = "llvm.amdgcn.mfma.f32.16x16x16bf16.1k"]
-    safe fn mfma_bf16(a: Vector<u16, 4>, b: Vector<u16, 4>, c: Sums4, _: u32, _: u32, _: u32) -> Sums4;
+    safe fn mfma_bf16(
+        a: Vector<u16, 4>,
+        b: Vector<u16, 4>,
+        c: Sums4,
+        _: u32,
+        _: u32,
+        _: u32,
+    ) -> Sums4;
     #[link_name = "llvm.amdgcn.mfma.f32.16x16x8bf16"]
-    safe fn mfma_bf16_k8(a: Vector<u16, 2>, b: Vector<u16, 2>, c: Sums4, _: u32, _: u32, _: u32) -> Sums4;
+    safe fn mfma_bf16_k8(
+        a: Vector<u16, 2>,
+        b: Vector<u16, 2>,
+        c: Sums4,
+        _: u32,
+        _: u32,
+        _: u32,
+    ) -> Sums4;
     #[link_name = "llvm.amdgcn.wmma.f32.16x16x16.f16.v8f32.v16f16"]
     safe fn rdna3_f16(a: Vector<f16, 16>, b: Vector<f16, 16>, c: Sums8) -> Sums8;
     #[link_name = "llvm.amdgcn.wmma.f32.16x16x16.bf16.v8f32.v16i16"]

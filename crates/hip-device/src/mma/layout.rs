@@ -138,7 +138,10 @@ mod tests {
                 for layout in [operand, accumulator] {
                     let register = layout.register_of(row, column);
                     assert!(register < layout.registers());
-                    assert_eq!(layout.position(layout.lane_of(row, column), register), (row, column));
+                    assert_eq!(
+                        layout.position(layout.lane_of(row, column), register),
+                        (row, column)
+                    );
                 }
                 let first = column - column % RUN;
                 assert_eq!(operand.lane_of(row, column), operand.lane_of(row, first));

@@ -101,7 +101,12 @@ mod sealed {
     pub trait Left {
         /// # Safety
         /// As for `Accumulator::multiply`.
-        unsafe fn multiply<const N: usize, const B: bool>(self, d: &mut [f32; 128], b: u64, add: bool);
+        unsafe fn multiply<const N: usize, const B: bool>(
+            self,
+            d: &mut [f32; 128],
+            b: u64,
+            add: bool,
+        );
     }
 }
 
