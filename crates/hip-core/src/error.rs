@@ -14,7 +14,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A kernel panicked. The device is still usable.
+    /// A kernel panicked, or `HIP_CHECK=1` found a fault in it. The device is still usable.
     #[error("{0}")]
     Panic(Arc<KernelPanic>),
 

@@ -20,6 +20,8 @@ pub struct KernelPanic {
     pub block: Dim3,
     /// The thread within it.
     pub thread: Dim3,
+    /// Whether this is a fault that `HIP_CHECK=1` found, such as a race. The message names the other party.
+    pub is_fault: bool,
 }
 
 impl KernelPanic {
@@ -31,14 +33,15 @@ impl KernelPanic {
         thread: Dim3,
     ) -> Self {
         let (file, line, column) = location.unwrap_or_else(|| ("<unknown>".into(), 0, 0));
-        Self { kernel, message, file, line, column, block, thread }
+        Self { kernel, message, file, line, column, block, thread, is_fault: false }
     }
 }
 
 impl fmt::Display for KernelPanic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kernel, message, file, line, column, block, thread } = self;
-        write!(f, "kernel `{kernel}` panicked at {file}:{line}:{column}")?;
+        let Self { kernel, message, file, line, column, block, thread, is_fault } = self;
+        let failed = if *is_fault { "failed a check" } else { "panicked" };
+        write!(f, "kernel `{kernel}` {failed} at {file}:{line}:{column}")?;
         write!(f, " in block {block}, thread {thread}: {message}")
     }
 }

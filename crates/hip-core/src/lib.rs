@@ -15,6 +15,7 @@ mod catalog;
 mod cut;
 mod device;
 mod discovery;
+mod environment;
 mod error;
 mod event;
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 use std::fmt;
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::environment::{self, CpuOptions};
 
 /// A kind of device. `HIP_PLATFORM=amd|nvidia|cpu` picks one when the program starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,21 +20,9 @@ impl Platform {
 
     /// The platform that the environment asks for, if any.
     pub(crate) fn requested() -> Result<Option<Self>> {
-        const VARIABLE: &str = "HIP_PLATFORM";
-        const VALUES: [(&str, Platform); 3] =
-            [("amd", Platform::Amd), ("nvidia", Platform::Nvidia), ("cpu", Platform::Cpu)];
-
-        let Some(value) = std::env::var_os(VARIABLE).filter(|value| !value.is_empty()) else {
-            return Ok(None);
-        };
-        match VALUES.into_iter().find(|(name, _)| value == *name) {
-            Some((_, platform)) => Ok(Some(platform)),
-            None => Err(Error::Environment {
-                variable: VARIABLE,
-                value: value.to_string_lossy().into(),
-                expected: VALUES.map(|(name, _)| name).into(),
-            }),
-        }
+        let values = [("amd", Self::Amd), ("nvidia", Self::Nvidia), ("cpu", Self::Cpu)];
+        let for_checking = CpuOptions::requested()?.is_checked.then_some(Self::Cpu);
+        Ok(environment::choice("HIP_PLATFORM", &values)?.or(for_checking))
     }
 }
 

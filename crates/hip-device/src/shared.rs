@@ -21,6 +21,7 @@ macro_rules! shared {
 
 /// The closure's type stands for one use of [`shared!`].
 #[inline(always)]
+#[cfg_attr(not(hip_device), track_caller)]
 pub fn shared<T: Pod, Site>(_: Site) -> &'static Slot<T> {
     // SAFETY: the memory is never freed, any bits are a `T`, and only slots point to it.
     unsafe { &*target::shared::<T, Site>().cast() }
@@ -28,6 +29,7 @@ pub fn shared<T: Pod, Site>(_: Site) -> &'static Slot<T> {
 
 /// What `shared!([T])` calls.
 #[inline(always)]
+#[cfg_attr(not(hip_device), track_caller)]
 pub fn launch_shared<T: Pod>() -> &'static [Slot<T>] {
     const {
         assert!(size_of::<T>() > 0, "an element of shared memory must take some space");

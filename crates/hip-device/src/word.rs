@@ -119,6 +119,8 @@ pub(crate) unsafe fn load<T: Pod>(place: *mut T) -> T {
         }
         value
     }
+    #[cfg(not(hip_device))]
+    target::cpu::check::read(place);
     // SAFETY: the caller's duty.
     unsafe {
         std::hint::assert_unchecked(align_of::<T>() <= 8 || place.is_aligned());
@@ -142,6 +144,8 @@ pub(crate) unsafe fn store<T: Pod>(place: *mut T, value: T) {
             };
         }
     }
+    #[cfg(not(hip_device))]
+    target::cpu::check::write(place, value);
     // SAFETY: the caller's duty.
     unsafe {
         std::hint::assert_unchecked(align_of::<T>() <= 8 || place.is_aligned());

@@ -11,27 +11,29 @@ use hip_device::cpu::{self, Grid, Panic};
 use smallvec::SmallVec;
 
 use super::{ALIGNMENT, Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
+use crate::environment::CpuOptions;
 use crate::image::Code;
-use crate::order::{INLINE_BUFFERS, Outcome, Ticket};
+use crate::order::{INLINE_BUFFERS, Outcome, Span, Ticket};
 use crate::shape::Geometry;
 use crate::{Device, KernelPanic, Limits, Platform, Result};
-
-const WARP_SIZE: usize = 32;
 
 struct Cpu {
     /// An event is the number of nanoseconds since this.
     epoch: Instant,
+    /// Opening the CPU cannot fail, so a bad variable is the error of its first use.
+    options: Result<CpuOptions>,
 }
 
 pub(super) fn open() -> Device {
     let kibibytes = system_fact("/proc/meminfo", "MemTotal")
         .and_then(|total| total.strip_suffix(" kB")?.parse::<usize>().ok());
+    let options = CpuOptions::requested();
     let properties = Properties {
         platform: Platform::Cpu,
         ordinal: 0,
         name: system_fact("/proc/cpuinfo", "model name").unwrap_or_else(|| "CPU".into()),
         architecture: std::env::consts::ARCH.into(),
-        warp_size: WARP_SIZE,
+        warp_size: options.as_ref().unwrap_or(&CpuOptions::DEFAULT).warp_size,
         // A GPU's limits on shape, so that a launch which is too large fails here too.
         limits: Limits {
             block_threads: Limits::BLOCK_THREADS,
@@ -44,7 +46,7 @@ pub(super) fn open() -> Device {
         },
         pooled: false,
     };
-    Device::new(Box::new(Cpu { epoch: Instant::now() }), properties)
+    Device::new(Box::new(Cpu { epoch: Instant::now(), options }), properties)
 }
 
 /// The value on the first `key: value` line of a file.
@@ -60,7 +62,7 @@ fn pointer(address: usize) -> *mut u8 {
 
 impl Driver for Cpu {
     fn create_stream(&self) -> Result<RawStream> {
-        Ok(RawStream(0))
+        self.options.clone().map(|_| RawStream(0))
     }
 
     unsafe fn synchronize(&self, _: RawStream) -> Result<()> {
@@ -141,22 +143,20 @@ impl Driver for Cpu {
         let Geometry { grid, block, shared_bytes } = *geometry;
         let pointers: &SmallVec<[_; INLINE_BUFFERS]> =
             &buffers.iter().map(|span| pointer(span.start)).collect();
+        let CpuOptions { is_checked, warp_size } = self.options.clone()?;
         let workers = match grid.volume() {
+            _ if is_checked => 1,
             1 => 1,
             blocks => blocks.min(rayon_core::current_num_threads()),
         };
         let args = arguments.as_ptr().cast();
-        let launch = cpu::Launch {
-            instance,
-            args,
-            pointers,
-            grid,
-            block,
-            shared_bytes,
-            warp_size: WARP_SIZE,
-        };
+        let launch = cpu::Launch { instance, args, pointers, grid, block, shared_bytes, warp_size };
         // SAFETY: the shape has been validated, and the caller lends the arguments and buffers.
-        let grid = unsafe { Grid::new(launch, workers) };
+        let mut grid = unsafe { Grid::new(launch, workers) };
+        if is_checked {
+            let buffers: Vec<_> = buffers.iter().map(Span::range).collect();
+            grid.check(&buffers, workers);
+        }
         if workers == 1 {
             grid.work();
         } else {
@@ -168,8 +168,9 @@ impl Driver for Cpu {
         }
         Ok(match grid.finish() {
             Ok(()) => Outcome::Success,
-            Err(Panic { message, location, block, thread }) => {
-                Outcome::Panic(KernelPanic::new(name, message, location, block, thread).into())
+            Err(Panic { message, location, block, thread, is_fault }) => {
+                let panic = KernelPanic::new(name, message, location, block, thread);
+                Outcome::Panic(KernelPanic { is_fault, ..panic }.into())
             }
         })
     }

@@ -38,7 +38,6 @@ pub fn fence(ordering: Ordering, scope: Scope) {
 pub struct Ordered<'a, T> {
     pub(crate) slot: &'a Slot<T>,
     pub(crate) ordering: Ordering,
-    #[cfg_attr(not(hip_device), allow(dead_code, reason = "the CPU has one scope"))]
     pub(crate) scope: Scope,
 }
 

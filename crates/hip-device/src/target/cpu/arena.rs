@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::SHARED_BYTES;
+use super::{SHARED_BYTES, check};
 
 /// A `&'static Slot` may outlive its block, so this memory is reused but never freed.
 type Memory = &'static [AtomicU64];
@@ -34,7 +34,14 @@ thread_local! {
 }
 
 /// The current block's memory for one use of `shared!`.
+#[track_caller]
 pub(super) fn place(site: TypeId, layout: Layout) -> *mut u8 {
+    let start = find_or_allot(site, layout);
+    check::declare(start, layout.size());
+    start
+}
+
+fn find_or_allot(site: TypeId, layout: Layout) -> *mut u8 {
     ARENA.with_borrow_mut(|arena| {
         if let Some(&(_, place)) = arena.places.iter().find(|(known, _)| *known == site) {
             return place;

@@ -5,6 +5,7 @@ use std::sync::atomic::{self, AtomicU32, AtomicU64};
 
 use bytemuck::cast;
 
+use super::check::{self, Operation};
 use crate::{Atomic, Ordered, Scope};
 
 /// Evaluates `$action` with `$place` as the standard atomic integer of the slot's size.
@@ -24,24 +25,28 @@ macro_rules! with_place {
 
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
-pub fn fence(ordering: Ordering, _: Scope) {
+pub fn fence(ordering: Ordering, scope: Scope) {
+    check::fence(ordering, scope);
     atomic::fence(ordering);
 }
 
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn atomic_load<T: Atomic>(at: Ordered<T>) -> T {
+    check::atomic(at, Operation::Load);
     with_place!(at, |place| cast(place.load(at.ordering)))
 }
 
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn atomic_store<T: Atomic>(at: Ordered<T>, value: T) {
+    check::atomic(at, Operation::Store);
     with_place!(at, |place| place.store(cast(value), at.ordering));
 }
 
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn atomic_update<T: Atomic>(at: Ordered<T>, update: impl Fn(T) -> T) -> T {
+    check::atomic(at, Operation::Update);
     with_place!(at, |place| cast(place.update(at.ordering, Relaxed, |old| cast(update(cast(old))))))
 }

@@ -6,6 +6,7 @@ use std::{ptr, thread};
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
+use super::check;
 use super::stacks::{Stacks, Stall};
 use super::thread::CURRENT;
 
@@ -135,10 +136,11 @@ impl Fibers {
             fibers.retain(|fiber| fiber.waiting.is_some());
             if fibers.iter().any(Fiber::spins) {
                 stall.get_or_insert_with(|| Stall::new(count));
-                thread::yield_now();
+                check::give_way();
                 fibers.iter_mut().filter(|fiber| fiber.spins()).for_each(Fiber::resume);
             } else {
                 stall = None;
+                check::meet(fibers.iter().map(|fiber| fiber.rank));
                 let votes =
                     fibers.iter().filter(|fiber| fiber.waiting == Some(Wait::Barrier(true)));
                 BARRIER_VOTES.set(votes.count() as u32);
@@ -152,6 +154,7 @@ impl Fibers {
 fn run_to_barrier(warp: &mut [Fiber], warp_size: usize) {
     let in_operation = |fiber: &Fiber| matches!(fiber.waiting, Some(Wait::Warp(_)));
     while warp.iter().any(in_operation) && !warp.iter().any(Fiber::spins) {
+        check::meet(warp.iter().filter(|fiber| fiber.waiting.is_some()).map(|fiber| fiber.rank));
         let mut votes = 0;
         for fiber in &*warp {
             if let Some(Wait::Warp(value)) = fiber.waiting {

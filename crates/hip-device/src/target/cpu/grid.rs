@@ -1,9 +1,11 @@
 //! Deals a launch's blocks out to workers.
 
-use std::sync::OnceLock;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::arena;
+use super::check::{self, Checker};
 use super::fibers::Fibers;
 use super::panic::{self, Panic};
 use super::thread::{CURRENT, position};
@@ -34,6 +36,7 @@ pub struct Grid<'a> {
     blocks_per_turn: usize,
     next_block: AtomicUsize,
     panic: OnceLock<Panic>,
+    checker: Option<Arc<Checker>>,
 }
 
 // SAFETY: arguments are `Sync`, and a kernel's views keep its threads apart.
@@ -48,7 +51,20 @@ impl<'a> Grid<'a> {
     pub unsafe fn new(launch: Launch<'a>, workers: usize) -> Self {
         // Long turns keep a worker's memory contiguous; several turns each even out the load.
         let blocks_per_turn = launch.grid.volume().div_ceil(workers * 8);
-        Self { launch, blocks_per_turn, next_block: AtomicUsize::new(0), panic: OnceLock::new() }
+        Self {
+            launch,
+            blocks_per_turn,
+            next_block: AtomicUsize::new(0),
+            panic: OnceLock::new(),
+            checker: None,
+        }
+    }
+
+    /// Turns on the checked mode. `buffers` are the addresses of the kernel's buffers.
+    ///
+    /// Exactly so many workers must then call [`work`](Self::work), each on a thread of its own.
+    pub fn check(&mut self, buffers: &[Range<usize>], workers: usize) {
+        self.checker = Some(Checker::new(buffers, workers));
     }
 
     /// Runs blocks until none is left or one has panicked.
@@ -63,7 +79,9 @@ impl<'a> Grid<'a> {
             current.warp_size.set(warp_size);
             current.grid_panic.set(&self.panic);
         });
+        let _seat = self.checker.as_deref().map(Checker::join);
         if let Err(panic) = panic::catch(|| self.run_blocks()) {
+            let panic = check::explain(panic);
             self.panic.get_or_init(|| panic);
         }
     }
@@ -87,7 +105,10 @@ impl<'a> Grid<'a> {
                 current.first_id.set(rank * block.volume());
             });
             arena::clear();
-            fibers.run_block(&threads);
+            match &self.checker {
+                Some(checker) => checker.block(rank, || fibers.run_block(&threads)),
+                None => fibers.run_block(&threads),
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod arena;
 mod atomics;
+pub(crate) mod check;
 mod fibers;
 mod grid;
 mod panic;

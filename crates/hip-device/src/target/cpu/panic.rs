@@ -18,6 +18,8 @@ pub struct Panic {
     pub block: Dim3,
     /// The thread within it.
     pub thread: Dim3,
+    /// Whether the checked mode raised it.
+    pub is_fault: bool,
 }
 
 thread_local! {
@@ -56,6 +58,7 @@ pub(super) fn catch(blocks: impl FnOnce()) -> Result<(), Panic> {
                 location: LOCATION.take(),
                 block: current.block_idx.get(),
                 thread: position(current.thread_rank.get(), current.block_dim.get()),
+                is_fault: false,
             }
         })
     })

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::arena;
 pub use super::atomics::*;
+use super::check::{self, Meeting};
 use super::fibers::{self, Wait};
 use super::thread::{CURRENT, Current, position};
 use crate::Dim3;
@@ -105,6 +106,7 @@ pub fn barrier() {
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn barrier_count(vote: bool) -> u32 {
     device_only();
+    check::arrive(Meeting::Barrier);
     fibers::wait(Wait::Barrier(vote));
     fibers::barrier_votes()
 }
@@ -113,6 +115,7 @@ pub fn barrier_count(vote: bool) -> u32 {
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn shuffle(value: u32, source: u32) -> u32 {
     let source = source as usize & (warp_size() - 1);
+    check::arrive(Meeting::Exchange);
     fibers::wait(Wait::Warp(value));
     fibers::exchanged(source)
 }
@@ -121,6 +124,7 @@ pub fn shuffle(value: u32, source: u32) -> u32 {
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn ballot(vote: bool) -> u64 {
     device_only();
+    check::arrive(Meeting::Exchange);
     fibers::wait(Wait::Warp(vote.into()));
     fibers::warp_votes()
 }
@@ -128,7 +132,9 @@ pub fn ballot(vote: bool) -> u64 {
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn warp_sync() {
-    ballot(false);
+    device_only();
+    check::arrive(Meeting::WarpSync);
+    fibers::wait(Wait::Warp(0));
 }
 
 #[inline]
@@ -171,6 +177,7 @@ pub fn nap(_nanoseconds: u32) {
 }
 
 #[inline]
+#[track_caller]
 pub fn shared<T, Site>() -> *mut u8 {
     device_only();
     arena::place(typeid::of::<(T, Site)>(), Layout::new::<T>())
@@ -178,6 +185,7 @@ pub fn shared<T, Site>() -> *mut u8 {
 
 #[inline]
 #[expect(clippy::extra_unused_type_parameters, reason = "a GPU aligns for the type")]
+#[track_caller]
 pub fn launch_shared<T>() -> (*mut u8, usize) {
     let bytes = current(|current| current.shared_bytes.get());
     let layout = Layout::from_size_align(bytes, crate::abi::LAUNCH_SHARED_ALIGN);
