@@ -100,15 +100,22 @@ impl<R: Role, T: Pod> Fragment<R, T> {
         order.check(from.len());
         // SAFETY: the check covers every position.
         let place = |position| unsafe { from.as_ptr().add(order.index(position)) };
-        if !Self::has_whole_runs(from.as_ptr().addr(), order) {
-            // SAFETY: an `S` is laid out as a `T`.
-            return Self::from_fn(|row, column| unsafe { S::read(place((row, column))) });
+        // SAFETY: an `S` is laid out as a `T`.
+        let element = |position| unsafe { S::read::<T>(place(position)) };
+        if !R::IS_OPERAND || size_of::<[T; RUN]>() != size_of::<u64>() {
+            return Self::from_fn(|row, column| element((row, column)));
         }
-        let mut runs = [0_u64; SIZE / RUN];
-        unrolled(Self::layout().registers() / RUN, |run| {
-            // SAFETY: the run is contiguous and aligned, and lies within the tile.
-            runs[run] = unsafe { S::read(place(Self::position(run * RUN))) };
-        });
+        // Both ways make whole runs, or the optimiser would take the wide loads apart again.
+        let (mut runs, count) = ([0_u64; SIZE / RUN], Self::layout().registers() / RUN);
+        if Self::has_whole_runs(from.as_ptr().addr(), order) {
+            // SAFETY: each run is contiguous and aligned, and lies within the tile.
+            unrolled(count, |run| runs[run] = unsafe { S::read(place(Self::position(run * RUN))) });
+        } else {
+            unrolled(count, |run| {
+                let nth = |i| element(Self::position(run * RUN + i));
+                runs[run] = cast::<[T; RUN], _>([nth(0), nth(1), nth(2), nth(3)]);
+            });
+        }
         Self { registers: cast(runs), role: PhantomData }
     }
 
@@ -131,8 +138,6 @@ impl<R: Role, T: Pod> Fragment<R, T> {
     fn has_whole_runs(address: usize, order: Order) -> bool {
         // The CPU's slots are atomics, which must not race with accesses of another size.
         cfg!(hip_device)
-            && R::IS_OPERAND
-            && size_of::<[T; RUN]>() == size_of::<u64>()
             && matches!(order, Order::ColumnMajor(_)) == R::IS_TRANSPOSED
             && order.stride().is_multiple_of(RUN)
             && address.is_multiple_of(size_of::<u64>())
