@@ -17,6 +17,7 @@ const THREADS: usize = (1 + CONSUMERS) * WARPGROUP;
 
 /// A stage holds the rows of A and then those of B, in groups of eight.
 type Stage = [Swizzled<bf16>; (M + N) / 8];
+type Tile = [Slot<Swizzled<bf16>>];
 
 /// The stages, each with a barrier for either direction. Step `i` uses stage `i % STAGES`.
 struct Ring {
@@ -37,7 +38,7 @@ impl Ring {
     }
 
     /// The tiles of A and of B.
-    fn tiles(&self, step: usize) -> (&[Slot<Swizzled<bf16>>], &[Slot<Swizzled<bf16>>]) {
+    fn tiles(&self, step: usize) -> (&Tile, &Tile) {
         self.stages[step % STAGES].split_at(M / 8)
     }
 

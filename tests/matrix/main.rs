@@ -1,5 +1,7 @@
 //! Architecture queries, matrix tiles and Hopper's instructions.
 
+#![allow(clippy::redundant_closure, reason = "a kernel is not general over its buffers' lifetime")]
+
 mod arch;
 #[path = "../common/mod.rs"]
 mod common;
