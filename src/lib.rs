@@ -4,6 +4,7 @@
 extern crate self as hip;
 
 mod func;
+mod variables;
 
 pub use hip_core::{
     Buffer, Device, Error, Event, Func, KernelPanic, Launch, Limits, Platform, Result, Shape,
@@ -19,6 +20,7 @@ pub use hip_device::{
     global_id, global_idx, global_size, grid_dim, math, shared, thread_idx, warp,
 };
 pub use hip_device::{AtomicInteger, Ordered, Scope, arch, clock, fence, wait_until};
+pub use hip_device::{Constant, Global, ReadSlot, Variable, grid};
 pub use hip_device::{hopper, mma};
 /// Marks a function that only kernels may call, as `__device__` does.
 ///
@@ -57,15 +59,15 @@ pub mod prelude {
     pub use crate::{Array, BlockChunks, Chunks, Disjoint2d, PerBlock, PerWarp, Tiles, Vector};
     pub use crate::{
         Buffer, Device, Dim3, Disjoint, Func, Scatter, Shape, Slice, Slot, Stream, barrier, block,
-        block_dim, block_idx, global_id, global_idx, global_size, grid_dim, shared, thread_idx,
-        warp,
+        block_dim, block_idx, global_id, global_idx, global_size, grid, grid_dim, shared,
+        thread_idx, warp,
     };
 }
 
 #[doc(hidden)]
 pub mod __private {
     pub use hip_core::func::{Capture, closure};
-    pub use hip_core::{build, image};
+    pub use hip_core::{build, image, variables};
     pub use hip_device::abi;
     pub use hip_macros::site;
     pub use inventory::submit;
@@ -82,6 +84,8 @@ mod manual {
     struct Kernels;
     #[doc = include_str!("../docs/matrix-units.md")]
     struct MatrixUnits;
+    #[doc = include_str!("../docs/launches.md")]
+    struct Launches;
     #[doc = include_str!("../docs/runtime.md")]
     struct Runtime;
     #[doc = include_str!("../docs/threads.md")]

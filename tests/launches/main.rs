@@ -2,4 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod cooperative;
+mod printing;
 mod shared;
+mod variables;

@@ -30,6 +30,7 @@ const LIBRARIES: &[Library] = &[Library {
         "hip(Malloc|Free|HostMalloc|HostGetDevicePointer)",
         "hip(MemsetAsync|MemcpyAsync)",
         "hip(ModuleLoadData|ModuleGetFunction|FuncGetAttribute|ModuleLaunchKernel)",
+        "hipModule(OccupancyMaxActiveBlocksPerMultiprocessor|LaunchCooperativeKernel)",
     ],
     constants: &[
         "hipStreamNonBlocking",

@@ -84,7 +84,9 @@ impl Build<'_> {
             }
         }
         let code = parallel::map(&jobs, |&(instance, module, arch, narrow), _| {
-            Lowering { toolchain, sources: &host.sources, instance, arch, narrow }.run(module)
+            let lines = invocation.has_debug_info();
+            Lowering { toolchain, sources: &host.sources, instance, arch, narrow, lines }
+                .run(module)
         });
         let mut by_key = BTreeMap::<_, Vec<_>>::new();
         for ((instance, ..), code) in jobs.into_iter().zip(diagnostic::all(code)?) {

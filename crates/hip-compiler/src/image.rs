@@ -5,7 +5,10 @@ use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
 use crate::instance::Instance;
-use crate::lower::{Assumptions, Code, HEADER_BYTES, PanicSite, REPORT_WORDS};
+use crate::lower::{
+    Assumptions, Code, HEADER_BYTES, PRINT_WORDS, PRINTER_BYTES, PanicSite, PrintSite,
+    REPORT_WORDS, Variable,
+};
 
 pub struct Image<'a> {
     pub name: &'a str,
@@ -24,15 +27,22 @@ impl Display for Image<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let nothing = Contents::default();
         let Contents { kernels, watched } = self.contents.as_ref().unwrap_or(&nothing);
-        let sites = kernels.iter().flat_map(|(_, code)| code).flat_map(|code| &code.panics);
-        let mut messages: Vec<_> = sites.map(|site| &site.message).collect();
+        let all_code = || kernels.iter().flat_map(|(_, code)| code);
+        let panics = all_code().flat_map(|code| &code.panics).map(|site| &site.message);
+        let prints = all_code().flat_map(|code| code.prints.iter().flatten());
+        let mut messages: Vec<_> = panics.chain(prints.map(|site| &site.message)).collect();
         messages.sort();
         messages.dedup();
 
         writeln!(f, "use ::hip::__private::image::*;")?;
         writeln!(
             f,
-            "const _: () = ::std::assert!(::std::mem::size_of::<::hip::__private::abi::Header>() == {HEADER_BYTES});"
+            "const _: () = {{
+               use ::hip::__private::abi::*;
+               use ::std::mem::size_of;
+               ::std::assert!(size_of::<Header>() == {HEADER_BYTES} && size_of::<Printer>() == {PRINTER_BYTES});
+               ::std::assert!(REPORT_WORDS == {REPORT_WORDS} && PRINT_WORDS == {PRINT_WORDS});
+             }};"
         )?;
         for file in watched {
             writeln!(f, "::core::include_bytes!({file:?});")?;
@@ -40,7 +50,7 @@ impl Display for Image<'_> {
         for (number, message) in messages.iter().enumerate() {
             writeln!(
                 f,
-                "fn message{number}(words: &[u64; {REPORT_WORDS}]) -> ::std::string::String {{ {message} }}"
+                "fn message{number}(words: &[u64]) -> ::std::string::String {{ {message} }}"
             )?;
         }
         writeln!(f, "static KERNELS: [Compiled; {}] = [", kernels.len())?;
@@ -51,7 +61,7 @@ impl Display for Image<'_> {
                 f,
                 "Compiled {{ key: {key:?}, identity: {identity}, entry: c{symbol:?}, max_threads: {max_threads}, only: &{only:?}, code: &["
             )?;
-            for Code { arch, bytes, panics, narrow } in code {
+            for Code { arch, bytes, panics, variables, prints, narrow } in code {
                 let narrow =
                     narrow.as_ref().map_or("None".into(), |Assumptions { sizes, dealt, flat }| {
                         format!(
@@ -70,7 +80,18 @@ impl Display for Image<'_> {
                         "PanicSite {{ file: {file:?}, line: {line}, column: {column}, message: message{number} }},"
                     )?;
                 }
-                writeln!(f, "] }},")?;
+                writeln!(f, "], variables: &[")?;
+                for Variable { key, constant, .. } in variables {
+                    writeln!(f, "Variable {{ key: {key}, constant: {constant} }},")?;
+                }
+                let site = |PrintSite { to_stderr, message }: &PrintSite| {
+                    let number = messages.binary_search(&message).unwrap_or_default();
+                    format!("PrintSite {{ to_stderr: {to_stderr}, message: message{number} }},")
+                };
+                let prints = prints.as_ref().map_or("None".into(), |sites| {
+                    format!("Some(&[{}])", sites.iter().map(site).collect::<String>())
+                });
+                writeln!(f, "], prints: {prints} }},")?;
             }
             writeln!(f, "] }},")?;
         }

@@ -4,6 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 use crate::backend::{Driver, Properties};
 use crate::functions::Functions;
 use crate::order::Ledger;
+use crate::variables::Variables;
 use crate::{Limits, Platform, Result, Stream, discovery, unpoisoned};
 
 /// A GPU, or the CPU. Cloning it is free, and any thread may use it.
@@ -14,6 +15,7 @@ struct State {
     driver: &'static dyn Driver,
     properties: Properties,
     functions: Functions,
+    variables: Variables,
     ledger: Mutex<Ledger>,
 }
 
@@ -76,7 +78,13 @@ impl Device {
     pub(crate) fn new(driver: Box<dyn Driver>, properties: Properties) -> Self {
         let driver = Box::leak(driver);
         let ledger = Mutex::new(Ledger::new(driver, properties.pooled));
-        Self(Box::leak(Box::new(State { driver, properties, functions: Functions::new(), ledger })))
+        Self(Box::leak(Box::new(State {
+            driver,
+            properties,
+            functions: Functions::new(),
+            variables: Variables::default(),
+            ledger,
+        })))
     }
 
     pub(crate) fn driver(&self) -> &'static dyn Driver {
@@ -89,6 +97,10 @@ impl Device {
 
     pub(crate) fn functions(&self) -> &Functions {
         &self.0.functions
+    }
+
+    pub(crate) fn variables(&self) -> &Variables {
+        &self.0.variables
     }
 
     /// Held over submissions, and never while waiting for the device.

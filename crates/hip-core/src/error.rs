@@ -161,6 +161,13 @@ pub enum Error {
         rule: String,
     },
 
+    /// Two device variables cannot be told apart.
+    #[error("two device variables `{name}` come from the same line of one module: rename one")]
+    AmbiguousVariable {
+        /// The name that both have.
+        name: &'static str,
+    },
+
     /// The binary holds no code that this GPU can run.
     #[error(
         "`{kernel}` has no code for this GPU ({architecture}); the binary holds it for {}. \

@@ -10,6 +10,8 @@ use hip_device::abi::Instance;
 
 use crate::backend::Function;
 use crate::image::Compiled;
+use crate::image::Variable;
+use crate::order::Access;
 use crate::{Device, Error, Platform, Result, bucket, catalog, unpoisoned};
 
 const RECENT: usize = 256;
@@ -103,7 +105,13 @@ fn load(
     let max_threads = max_threads.fold(device.limits().block_threads, usize::min);
     let max_shared = device.limits().shared_bytes;
     if device.platform() == Platform::Cpu {
-        return Ok(Function { name: kernel, module: None, max_threads, max_shared });
+        return Ok(Function {
+            name: kernel,
+            module: None,
+            max_threads,
+            max_shared,
+            variables: &[],
+        });
     }
 
     let driver = device.driver();
@@ -120,8 +128,12 @@ fn load(
     };
     // SAFETY: the compiler made this code, for an architecture that the driver has ranked.
     let module = unsafe { driver.load(code, entry) }?;
+    let span = |&Variable { key, constant }| {
+        device.variables().span(device, key, if constant { Access::Read } else { Access::Update })
+    };
     Ok(Function {
         name: kernel,
+        variables: code.variables.iter().map(span).collect::<Result<Vec<_>>>()?.leak(),
         module: Some(module),
         max_threads: max_threads.min(module.max_threads),
         max_shared: max_shared.saturating_sub(module.shared_bytes),

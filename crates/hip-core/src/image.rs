@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::mem::MaybeUninit;
 
-use hip_device::abi::{NARROW_BLOCKS, REPORT_WORDS};
+use hip_device::abi::NARROW_BLOCKS;
 
 use crate::shape::Geometry;
 
@@ -46,6 +46,10 @@ pub struct Code {
     pub bytes: &'static [u8],
     /// Indexed by [`Report::site`](hip_device::abi::Report::site).
     pub panics: &'static [PanicSite],
+    /// In the order of their parameters.
+    pub variables: &'static [Variable],
+    /// Indexed by [`Print::site`](hip_device::abi::Print::site). `None` if the kernel takes no printer.
+    pub prints: Option<&'static [PrintSite]>,
 }
 
 /// What the version of a kernel with 32-bit index arithmetic assumes.
@@ -84,5 +88,17 @@ pub struct PanicSite {
     pub file: &'static str,
     pub line: u32,
     pub column: u32,
-    pub message: fn(&[u64; REPORT_WORDS]) -> String,
+    pub message: fn(&[u64]) -> String,
+}
+
+/// A place where GPU code prints.
+pub struct PrintSite {
+    pub to_stderr: bool,
+    pub message: fn(&[u64]) -> String,
+}
+
+/// A device variable that a kernel uses.
+pub struct Variable {
+    pub key: u64,
+    pub constant: bool,
 }

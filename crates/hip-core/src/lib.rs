@@ -33,6 +33,8 @@ mod slice;
 mod stream;
 mod tensor_map;
 mod transfer;
+#[doc(hidden)]
+pub mod variables;
 
 use std::sync::{LockResult, PoisonError};
 

@@ -11,6 +11,7 @@ use crate::{Error, Limits, Result};
 pub struct Shape {
     kind: Kind,
     shared_bytes: usize,
+    cooperative: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,9 +44,17 @@ impl Shape {
         Self { shared_bytes: len.saturating_mul(size_of::<T>()), ..self }
     }
 
+    /// Makes all the blocks run at once, so that the kernel can call `grid::sync`.
+    ///
+    /// There can be no more of them than [`Launch::resident_blocks`](crate::Launch::resident_blocks).
+    #[must_use]
+    pub fn cooperative(self) -> Self {
+        Self { cooperative: true, ..self }
+    }
+
     #[inline]
     fn of(kind: Kind) -> Self {
-        Self { kind, shared_bytes: 0 }
+        Self { kind, shared_bytes: 0, cooperative: false }
     }
 
     /// What this shape comes to for one kernel.
@@ -58,7 +67,7 @@ impl Shape {
                 (threads.div_ceil(block).into(), block.into())
             }
         };
-        Geometry { grid, block, shared_bytes: self.shared_bytes }
+        Geometry { grid, block, shared_bytes: self.shared_bytes, cooperative: self.cooperative }
     }
 }
 
@@ -68,6 +77,7 @@ pub(crate) struct Geometry {
     pub block: Dim3,
     /// What each block gets beyond the shared memory that its kernel declares.
     pub shared_bytes: usize,
+    pub cooperative: bool,
 }
 
 impl Geometry {
@@ -82,7 +92,7 @@ impl Geometry {
         const GRID: [&str; 3] = ["blocks along x", "blocks along y", "blocks along z"];
         const AXIS: [&str; 3] = ["threads along x", "threads along y", "threads along z"];
 
-        let Self { grid, block, shared_bytes } = *self;
+        let Self { grid, block, shared_bytes, .. } = *self;
         let check = |quantity, value: usize, limit| match value <= limit {
             true => Ok(()),
             false => Err(too_large(function, quantity, value, limit)),
@@ -140,7 +150,8 @@ mod tests {
     }
 
     fn within(limits: &Limits, shape: Shape, max_threads: usize) -> Result<Option<(Dim3, Dim3)>> {
-        let function = Function { name: "k", module: None, max_threads, max_shared: 100 };
+        let function =
+            Function { name: "k", module: None, max_threads, max_shared: 100, variables: &[] };
         let geometry = shape.geometry(&function);
         Ok(geometry.check(&function, limits)?.then_some((geometry.grid, geometry.block)))
     }

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use hip_device::abi::Printer;
+
 use crate::backend::RawStream;
 use crate::order::{Outcome, Span, Ticket};
 use crate::{Device, Event, Result};
@@ -8,7 +10,7 @@ use crate::{Device, Event, Result};
 ///
 /// Work on one stream runs in order. Work on different streams may overlap, except where it shares a
 /// buffer that one side writes: then the later call waits for the earlier. Dropping a stream does not
-/// wait for its work, and does not cancel it.
+/// cancel its work, and waits for it only if it has launched a kernel that prints.
 pub struct Stream {
     device: Device,
     lane: usize,
@@ -68,6 +70,10 @@ impl Stream {
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<()> {
         self.device.submit(self.lane, spans, work)
+    }
+
+    pub(crate) fn printer(&self) -> Result<Printer> {
+        self.device.printer(self.lane)
     }
 
     /// Waits as `synchronize` does, and leaves the panics for it to return.

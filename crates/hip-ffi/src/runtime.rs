@@ -337,6 +337,24 @@ pub struct Runtime {
         kernelParams: *mut *mut ::core::ffi::c_void,
         extra: *mut *mut ::core::ffi::c_void,
     ) -> hipError_t,
+    pub hipModuleLaunchCooperativeKernel: unsafe extern "C" fn(
+        f: hipFunction_t,
+        gridDimX: ::core::ffi::c_uint,
+        gridDimY: ::core::ffi::c_uint,
+        gridDimZ: ::core::ffi::c_uint,
+        blockDimX: ::core::ffi::c_uint,
+        blockDimY: ::core::ffi::c_uint,
+        blockDimZ: ::core::ffi::c_uint,
+        sharedMemBytes: ::core::ffi::c_uint,
+        stream: hipStream_t,
+        kernelParams: *mut *mut ::core::ffi::c_void,
+    ) -> hipError_t,
+    pub hipModuleOccupancyMaxActiveBlocksPerMultiprocessor: unsafe extern "C" fn(
+        numBlocks: *mut ::core::ffi::c_int,
+        f: hipFunction_t,
+        blockSize: ::core::ffi::c_int,
+        dynSharedMemPerBlk: usize,
+    ) -> hipError_t,
 }
 impl Runtime {
     pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
@@ -389,6 +407,11 @@ impl Runtime {
         let hipModuleLoadData = unsafe { __library.get(b"hipModuleLoadData\0") }.map(|sym| *sym)?;
         let hipModuleLaunchKernel =
             unsafe { __library.get(b"hipModuleLaunchKernel\0") }.map(|sym| *sym)?;
+        let hipModuleLaunchCooperativeKernel =
+            unsafe { __library.get(b"hipModuleLaunchCooperativeKernel\0") }.map(|sym| *sym)?;
+        let hipModuleOccupancyMaxActiveBlocksPerMultiprocessor =
+            unsafe { __library.get(b"hipModuleOccupancyMaxActiveBlocksPerMultiprocessor\0") }
+                .map(|sym| *sym)?;
         Ok(Runtime {
             __library,
             hipInit,
@@ -416,6 +439,8 @@ impl Runtime {
             hipFuncGetAttribute,
             hipModuleLoadData,
             hipModuleLaunchKernel,
+            hipModuleLaunchCooperativeKernel,
+            hipModuleOccupancyMaxActiveBlocksPerMultiprocessor,
         })
     }
     pub unsafe fn hipInit(&self, flags: ::core::ffi::c_uint) -> hipError_t {
@@ -579,6 +604,50 @@ impl Runtime {
                 stream,
                 kernelParams,
                 extra,
+            )
+        }
+    }
+    pub unsafe fn hipModuleLaunchCooperativeKernel(
+        &self,
+        f: hipFunction_t,
+        gridDimX: ::core::ffi::c_uint,
+        gridDimY: ::core::ffi::c_uint,
+        gridDimZ: ::core::ffi::c_uint,
+        blockDimX: ::core::ffi::c_uint,
+        blockDimY: ::core::ffi::c_uint,
+        blockDimZ: ::core::ffi::c_uint,
+        sharedMemBytes: ::core::ffi::c_uint,
+        stream: hipStream_t,
+        kernelParams: *mut *mut ::core::ffi::c_void,
+    ) -> hipError_t {
+        unsafe {
+            (self.hipModuleLaunchCooperativeKernel)(
+                f,
+                gridDimX,
+                gridDimY,
+                gridDimZ,
+                blockDimX,
+                blockDimY,
+                blockDimZ,
+                sharedMemBytes,
+                stream,
+                kernelParams,
+            )
+        }
+    }
+    pub unsafe fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+        &self,
+        numBlocks: *mut ::core::ffi::c_int,
+        f: hipFunction_t,
+        blockSize: ::core::ffi::c_int,
+        dynSharedMemPerBlk: usize,
+    ) -> hipError_t {
+        unsafe {
+            (self.hipModuleOccupancyMaxActiveBlocksPerMultiprocessor)(
+                numBlocks,
+                f,
+                blockSize,
+                dynSharedMemPerBlk,
             )
         }
     }

@@ -79,6 +79,11 @@ impl Invocation {
         self.switch("-Cdebug-assertions").unwrap_or(!optimised)
     }
 
+    pub fn has_debug_info(&self) -> bool {
+        self.has("-g")
+            || self.value("-Cdebuginfo").is_some_and(|level| !["0", "none"].contains(&level))
+    }
+
     /// The flags that decide which checks code makes, whatever its optimisation level.
     pub fn checks(&self) -> [String; 2] {
         let overflow = self.switch("-Coverflow-checks").unwrap_or(self.debug_assertions());

@@ -85,7 +85,7 @@ fn call_fault(callee: Value) -> Option<Fault> {
     ]) {
         Fault("allocates memory".into(), "use an array, shared memory, or a buffer from the host")
     } else if is_any(&["core::fmt::"]) {
-        Fault("formats text".into(), "only the messages of panics can be formatted in a kernel")
+        Fault("formats text".into(), "in a kernel, only panics and the `print!` family can format")
     } else {
         Fault(
             format!("calls `{path}`, which only the host has"),

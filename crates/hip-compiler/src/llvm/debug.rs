@@ -50,6 +50,17 @@ impl Value {
         frames
     }
 
+    /// Gives an instruction the source location of another.
+    pub fn take_location_of(self, other: Value) {
+        let location = llvm!(debuginfo::LLVMInstructionGetDebugLoc(other.0));
+        llvm!(debuginfo::LLVMInstructionSetDebugLoc(self.0, location));
+    }
+
+    /// Gives a function the entry of another, which must then be erased.
+    pub fn take_subprogram_of(self, other: Value) {
+        llvm!(debuginfo::LLVMSetSubprogram(self.0, llvm!(debuginfo::LLVMGetSubprogram(other.0))));
+    }
+
     /// A function's own entry.
     pub fn subprogram(self) -> Option<Node> {
         Node::new(llvm!(debuginfo::LLVMGetSubprogram(self.0)), self.context())

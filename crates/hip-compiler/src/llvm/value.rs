@@ -161,6 +161,10 @@ impl Value {
         Value(llvm!(core::LLVMGetParam(self.0, index)))
     }
 
+    pub fn parameters(self) -> impl Iterator<Item = Value> {
+        (0..llvm!(core::LLVMCountParams(self.0))).map(move |index| self.parameter(index))
+    }
+
     pub fn blocks(self) -> impl Iterator<Item = Block> {
         let first = llvm!(core::LLVMGetFirstBasicBlock(self.0));
         list(first, |item| llvm!(core::LLVMGetNextBasicBlock(item))).into_iter().map(Block)

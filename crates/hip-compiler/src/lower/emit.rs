@@ -6,14 +6,19 @@ use std::{env, fs};
 
 use anyhow::{Result, bail};
 
-use super::Lowering;
+use super::{Lowering, lines};
 use crate::arch::Vendor;
 use crate::llvm::{Machine, Module};
 use crate::toolchain::{Toolchain, output_of};
 
 pub fn emit(module: &Module, machine: &Machine, lowering: &Lowering) -> Result<Vec<u8>> {
     let Lowering { toolchain, instance, arch, narrow, .. } = *lowering;
-    module.strip_debug_info();
+    if lowering.lines {
+        let kernel = module.function(&instance.symbol).expect("the module holds its kernel");
+        lines::flatten(module, kernel, arch.vendor())?;
+    } else {
+        module.strip_debug_info();
+    }
     // The attributor works out which inputs the hardware can leave unset.
     machine.run(
         module,

@@ -6,6 +6,8 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::link::ENTRY;
+use super::prints::PRINTER_BYTES;
+use super::variables::Variable;
 use crate::arch::{Arch, Vendor};
 use crate::check::Access;
 use crate::instance::{Instance, Options};
@@ -14,7 +16,13 @@ use crate::llvm::{Builder, Module, Opcode, Value};
 /// The size of `hip_device::abi::Header`. Each image asserts it.
 pub const HEADER_BYTES: u64 = 64;
 
-pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> {
+pub fn write(
+    module: &Module,
+    instance: &Instance,
+    arch: Arch,
+    variables: &[Variable],
+    prints: bool,
+) -> Result<Value> {
     let Instance { symbol, layout, options, .. } = instance;
     let stack_space = arch.vendor().stack_space();
     let (convention, parameter_space, by_value) = match arch.vendor() {
@@ -54,6 +62,11 @@ pub fn write(module: &Module, instance: &Instance, arch: Arch) -> Result<Value> 
         )?;
         writeln!(body, "store ptr %generic{index}, ptr addrspace({stack_space}) %slot{index}")?;
     }
+    for (index, Variable { align, constant, .. }) in variables.iter().enumerate() {
+        let aliasing = if *constant { "noalias readonly" } else { "" };
+        parameters.push(format!("ptr addrspace(1) {aliasing} align {align} %variable{index}"));
+    }
+    parameters.extend(prints.then(|| block("printer", PRINTER_BYTES, 8)));
     module.link_text(&format!(
         "declare void @{ENTRY}(ptr, ptr) convergent
          define {convention} void @{symbol}({parameters}) convergent nounwind {attributes} {{
@@ -82,6 +95,18 @@ pub fn header(kernel: Value) -> Value {
 
 pub fn arguments(kernel: Value) -> Value {
     kernel.parameter(1)
+}
+
+pub fn variable(kernel: Value, index: usize) -> Value {
+    named(kernel, &format!("variable{index}"))
+}
+
+pub fn printer(kernel: Value) -> Value {
+    named(kernel, "printer")
+}
+
+fn named(kernel: Value, name: &str) -> Value {
+    kernel.parameters().find(|parameter| parameter.name() == name).expect("`write` added it")
 }
 
 fn attributes(Options { max_threads, min_blocks, .. }: Options, arch: Arch) -> String {

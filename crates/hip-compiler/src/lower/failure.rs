@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::{entry, link};
+use super::{entry, link, message};
 use crate::arch::Vendor;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 
@@ -71,12 +71,7 @@ pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor)
 /// A function of the header, the site and so many words.
 fn reporter(module: &Module, words: usize, vendor: Vendor) -> Result<Value> {
     let attributes = if vendor == Vendor::Nvidia { "noinline cold" } else { "alwaysinline" };
-    let parameters: String = (0..words).map(|word| format!(", i64 %word{word}")).collect();
-    let store = |word| {
-        format!(
-            "%slot{word} = getelementptr i64, ptr %words, i32 {word}  store i64 %word{word}, ptr %slot{word}\n"
-        )
-    };
+    let (parameters, stores) = message::store_words(words);
     module.link_text(&format!(
         "declare void @{REPORT}(ptr, i32, ptr)
          define void @{REPORTER}(ptr %header, i32 %site{parameters}) nounwind {attributes} {{
@@ -88,7 +83,6 @@ fn reporter(module: &Module, words: usize, vendor: Vendor) -> Result<Value> {
          }}",
         space = vendor.stack_space(),
         cast = entry::cast_from(vendor.stack_space()),
-        stores = (0..words).map(store).collect::<String>(),
     ))?;
     Ok(module.function(REPORTER).expect("it was just linked"))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{failure, math, panics};
+use super::{failure, math, panics, prints};
 use crate::arch::Vendor;
 use crate::files;
 use crate::llvm::{Linkage, Machine, Module, Value};
@@ -77,7 +77,9 @@ fn link_libraries(module: &Module, libraries: &[PathBuf]) -> Result<()> {
     let mut tried = HashSet::new();
     loop {
         let undefined = module.globals().filter(|global| global.is_declaration()).map(Value::name);
-        let wanted = undefined.chain(math::wanted(module)).chain([failure::REPORT.into()]);
+        let wanted = undefined
+            .chain(math::wanted(module))
+            .chain([failure::REPORT, prints::START].map(String::from));
         let wanted: HashSet<_> = wanted.filter(|name| tried.insert(name.clone())).collect();
         if wanted.is_empty() {
             return Ok(());

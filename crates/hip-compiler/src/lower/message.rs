@@ -3,9 +3,16 @@
 //! `fmt::Arguments` is a tree of pointers. Each step loads one more level and hands it to a probe, a call
 //! that keeps values alive; the optimiser then replaces the loads with what was stored.
 
-use super::failure::REPORT_WORDS;
+use anyhow::Result;
+
 use super::template::{self, Part};
-use crate::llvm::{Builder, Context, Module, Opcode, Value};
+use crate::llvm::{Builder, Context, Machine, Module, Opcode, Value};
+
+/// Forwards stores to loads, and deletes no block.
+const FORWARD: &str = "function(sroa<preserve-cfg>,early-cse<memssa>,instsimplify)";
+
+/// No message carries more words than this, so a longer array is not worth reading.
+const MOST_NUMBERS: usize = super::prints::PRINT_WORDS;
 
 /// Each formatting trait, and how a format string asks for it.
 const TRAITS: [(&str, &str); 8] = [
@@ -48,6 +55,13 @@ impl<'c> Probes<'c> {
         Builder::before(before).call(self.function, values)
     }
 
+    /// Replaces a call, which would keep its arguments in memory, with a probe that marks its place.
+    pub fn stand_in_for(&self, call: Value) -> Value {
+        let probe = self.add(call, &[]);
+        call.erase();
+        probe
+    }
+
     /// Probes the fields of a `core::panic::Location`.
     pub fn location(&self, before: Value, location: Value) -> Value {
         let (builder, int) = (Builder::before(before), |bits| self.context.int(bits));
@@ -64,7 +78,7 @@ enum Piece {
     Text(String),
     /// A string, with its options.
     Constant(String, String),
-    /// A primitive of the named type, with its options. The probe holds its words.
+    /// A primitive or an array of them, by its type's name, with its options. The probe holds its words.
     Primitive(Value, String, String),
     /// A probe whose two values are not yet known.
     Pending(Value, Pending),
@@ -95,7 +109,7 @@ impl Message {
     }
 
     /// Expands the pieces that have become known, and returns whether there were any.
-    pub fn advance(&mut self, probes: &Probes) -> bool {
+    fn advance(&mut self, probes: &Probes) -> bool {
         let mut advanced = false;
         for piece in std::mem::take(&mut self.0) {
             if let Piece::Pending(probe, pending) = &piece
@@ -112,7 +126,7 @@ impl Message {
     }
 
     /// Returns the host's expression for the message, and the words that it reads.
-    pub fn finish(self) -> (String, Vec<Value>) {
+    pub fn finish(self, most_words: usize) -> (String, Vec<Value>) {
         let (mut format, mut arguments, mut words) = (String::new(), String::new(), Vec::new());
         for piece in self.0 {
             let (options, argument) = match piece {
@@ -122,9 +136,9 @@ impl Message {
                 }
                 Piece::Constant(text, options) => (options, format!("{text:?}")),
                 Piece::Primitive(probe, ty, options)
-                    if words.len() + probe.arguments().len() <= REPORT_WORDS =>
+                    if words.len() + probe.arguments().len() <= most_words =>
                 {
-                    let argument = from_words(&ty, words.len());
+                    let argument = from_words(&ty, &mut words.len());
                     words.extend(probe.arguments());
                     (options, argument)
                 }
@@ -135,6 +149,32 @@ impl Message {
         }
         (format!("::std::format!({format:?}{arguments})"), words)
     }
+}
+
+/// Expands messages until no more of them becomes known.
+pub fn settle(
+    module: &Module,
+    machine: &Machine,
+    probes: &Probes,
+    mut messages: Vec<&mut Message>,
+) -> Result<()> {
+    let mut advanced = !messages.is_empty();
+    while std::mem::take(&mut advanced) {
+        machine.run(module, FORWARD)?;
+        messages.iter_mut().for_each(|message| advanced |= message.advance(probes));
+    }
+    Ok(())
+}
+
+/// In LLVM's language, parameters for so many words, and the code that stores them at `%words`.
+pub fn store_words(words: usize) -> (String, String) {
+    let parameter = |word| format!(", i64 %word{word}");
+    let store = |word| {
+        format!(
+            "%slot{word} = getelementptr i64, ptr %words, i32 {word}  store i64 %word{word}, ptr %slot{word}\n"
+        )
+    };
+    ((0..words).map(parameter).collect(), (0..words).map(store).collect())
 }
 
 fn expand(probes: &Probes, probe: Value, pending: &Pending) -> Option<Vec<Piece>> {
@@ -201,7 +241,7 @@ fn value(
         None if ty == "core::fmt::Arguments" => {
             pending([pointer(0), pointer(8)], Pending::Arguments)
         }
-        None if let Some(bits) = primitive_bits(ty) => {
+        None if let Some((bits, count)) = numbers(ty) => {
             let word = |offset| {
                 builder.cast(
                     Opcode::LLVMZExt,
@@ -209,31 +249,52 @@ fn value(
                     context.int(64),
                 )
             };
-            let words: Vec<_> = (0..u64::from(bits) / 8).step_by(8).map(word).collect();
+            let words: Vec<_> = (0..u64::from(bits) / 8 * count as u64)
+                .step_by(bits.min(64) as usize / 8)
+                .map(word)
+                .collect();
             Piece::Primitive(probes.add(before, &words), ty.into(), written)
         }
         None => Piece::Text(format!("<{}>", crate::instance::without_modules(ty))),
     }
 }
 
-fn primitive_bits(ty: &str) -> Option<u32> {
-    match ty {
-        "bool" => Some(8),
-        "char" | "f32" => Some(32),
-        "usize" | "isize" | "f64" => Some(64),
-        _ => ty.strip_prefix(['u', 'i'])?.parse().ok(),
-    }
+/// The element and the length, if this names an array.
+fn array(ty: &str) -> Option<(&str, usize)> {
+    let (element, len) = ty.strip_prefix('[')?.strip_suffix(']')?.rsplit_once("; ")?;
+    Some((element, len.parse().ok()?))
 }
 
-fn from_words(ty: &str, index: usize) -> String {
-    let word = format!("words[{index}]");
+/// The bits in a primitive, and how many of those the type holds, if it is one or a short array of them.
+fn numbers(ty: &str) -> Option<(u32, usize)> {
+    if let Some((element, len)) = array(ty) {
+        let (bits, each) = numbers(element)?;
+        return Some((
+            bits,
+            each.checked_mul(len).filter(|count| (1..=MOST_NUMBERS).contains(count))?,
+        ));
+    }
+    let bits = match ty {
+        "bool" => 8,
+        "char" | "f32" => 32,
+        "usize" | "isize" | "f64" => 64,
+        _ => ty.strip_prefix(['u', 'i'])?.parse().ok()?,
+    };
+    Some((bits, 1))
+}
+
+/// The host's expression for a value whose words start at `next`, which it moves past them.
+fn from_words(ty: &str, next: &mut usize) -> String {
+    if let Some((element, len)) = array(ty) {
+        let elements: Vec<_> = (0..len).map(|_| from_words(element, next)).collect();
+        return format!("[{}]", elements.join(", "));
+    }
+    let mut word = || format!("words[{}]", std::mem::replace(next, *next + 1));
     match ty {
-        "bool" => format!("{word} != 0"),
-        "char" => format!("char::from_u32({word} as u32).unwrap_or_default()"),
-        "f32" | "f64" => format!("{ty}::from_bits({word} as _)"),
-        "u128" | "i128" => {
-            format!("((words[{}] as u128) << 64 | {word} as u128) as {ty}", index + 1)
-        }
-        _ => format!("{word} as {ty}"),
+        "bool" => format!("{} != 0", word()),
+        "char" => format!("char::from_u32({} as u32).unwrap_or_default()", word()),
+        "f32" | "f64" => format!("{ty}::from_bits({} as _)", word()),
+        "u128" | "i128" => format!("({} as u128 | ({} as u128) << 64) as {ty}", word(), word()),
+        _ => format!("{} as {ty}", word()),
     }
 }

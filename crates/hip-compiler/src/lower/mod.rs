@@ -9,16 +9,19 @@ mod entry;
 mod failure;
 mod flow;
 mod half;
+mod lines;
 mod link;
 mod math;
 mod message;
 mod narrow;
 mod panics;
 mod prelude;
+mod prints;
 mod ranges;
 mod shared;
 mod template;
 mod unroll;
+mod variables;
 
 use std::path::PathBuf;
 
@@ -29,8 +32,10 @@ pub use failure::REPORT_WORDS;
 pub use link::extract;
 pub use math::is_unbound as is_unbound_math;
 pub use panics::PanicSite;
+pub use prints::{PRINT_WORDS, PRINTER_BYTES, PrintSite};
 pub use ranges::Assumptions;
 pub use shared::SHARED_SPACE;
+pub use variables::Variable;
 
 use crate::arch::Arch;
 use crate::check;
@@ -51,6 +56,9 @@ pub struct Code {
     pub arch: Arch,
     pub bytes: Vec<u8>,
     pub panics: Vec<PanicSite>,
+    pub variables: Vec<Variable>,
+    /// `None` if the kernel takes no printer.
+    pub prints: Option<Vec<PrintSite>>,
     /// `None` in the version that serves every launch.
     pub narrow: Option<Assumptions>,
 }
@@ -63,6 +71,8 @@ pub struct Lowering<'a> {
     pub arch: Arch,
     /// Whether to make the version for small sizes.
     pub narrow: bool,
+    /// Whether the code says which source line each instruction comes from.
+    pub lines: bool,
 }
 
 impl Lowering<'_> {
@@ -87,13 +97,19 @@ impl Lowering<'_> {
         let narrow = self.narrow.then(|| Assumptions::new(&module, &instance.layout));
         prelude::link(&module, arch, self.narrow)?;
         arch::answer(&module, arch)?;
-        let kernel = entry::write(&module, instance, arch)?;
+        let (variables, has_printer) = (variables::used(&module), prints::are_reached(&module));
+        if let Some(start) = module.function(prints::START).filter(|_| !has_printer) {
+            start.erase();
+        }
+        let kernel = entry::write(&module, instance, arch, &variables, has_printer)?;
         inline_everything(&module, &machine, &instance.symbol)?;
         if dispatch::make_direct(&module) {
             inline_everything(&module, &machine, &instance.symbol)?;
         }
-        let whole = instance.layout.must_stay_whole();
-        let panics = panics::number(&module, &machine, whole)?;
+        // A print is how one looks for the cause of a panic, so no check may overtake it.
+        let whole = instance.layout.must_stay_whole() || has_printer;
+        variables::bind(&module, kernel, &variables);
+        let (panics, prints) = panics::number(&module, &machine, kernel, whole)?;
         entry::bind_header(&module, kernel);
         unroll::apply_hints(&module, kernel);
         math::relax(&module, instance.options);
@@ -114,7 +130,14 @@ impl Lowering<'_> {
         atomics::keep_orderings(&module, arch);
         dispatch::drop_functions(&module, kernel);
         let bytes = emit::emit(&module, &machine, self)?;
-        Ok(Ok(Code { arch, bytes, panics, narrow }))
+        Ok(Ok(Code {
+            arch,
+            bytes,
+            panics,
+            variables,
+            prints: has_printer.then_some(prints),
+            narrow,
+        }))
     }
 }
 
@@ -145,6 +168,8 @@ fn inline_everything(module: &Module, machine: &Machine, kernel: &str) -> Result
             }
         }
     }
-    link::keep_only(module, machine, |name| [kernel, failure::REPORT].contains(&name))?;
+    link::keep_only(module, machine, |name| {
+        [kernel, failure::REPORT, prints::START].contains(&name)
+    })?;
     machine.run(module, INLINE)
 }

@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 
-use super::failure::FAIL;
-use super::message::{Message, Probes, formatted_type};
+use super::failure::{FAIL, REPORT_WORDS};
+use super::message::{self, Message, Probes, formatted_type};
+use super::prints::{self, PrintSite};
 use crate::llvm::{Builder, Machine, Module, Value};
-
-/// Forwards stores to loads, and deletes no block.
-const FORWARD: &str = "function(sroa<preserve-cfg>,early-cse<memssa>,instsimplify)";
 
 /// A place where a kernel can panic.
 pub struct PanicSite {
@@ -41,8 +39,9 @@ fn sink(function: Value) -> Option<Sink> {
 /// Whether a kernel needs only the name of this function.
 pub fn is_replaced(function: Value) -> bool {
     let name = function.name();
-    (name.contains("panicking") || name.contains("3fmt"))
-        && (sink(function).is_some() || formatted_type(&function.path()).is_some())
+    prints::sink(function).is_some()
+        || (name.contains("panicking") || name.contains("3fmt"))
+            && (sink(function).is_some() || formatted_type(&function.path()).is_some())
 }
 
 struct Panic {
@@ -51,8 +50,14 @@ struct Panic {
     message: Message,
 }
 
-/// Runs once everything is inlined, when the templates and locations are constants.
-pub fn number(module: &Module, machine: &Machine, whole: bool) -> Result<Vec<PanicSite>> {
+/// Runs once everything is inlined, when the templates and locations are constants. Prints share the probes,
+/// so they are numbered here too.
+pub fn number(
+    module: &Module,
+    machine: &Machine,
+    kernel: Value,
+    whole: bool,
+) -> Result<(Vec<PanicSite>, Vec<PrintSite>)> {
     // Unless buffers must stay whole, a panic sees none of the kernel's memory, and so holds up nothing.
     let seen = if whole { "read" } else { "none" };
     module.link_text(&format!(
@@ -79,28 +84,21 @@ pub fn number(module: &Module, machine: &Machine, whole: bool) -> Result<Vec<Pan
                 Sink::Abort => Message::text("aborted"),
             };
             let location = arguments.last().map(|&location| probes.location(call, location));
-            // The call would keep the arguments in memory.
-            let placeholder = probes.add(call, &[]);
-            call.erase();
-            panics.push(Panic { call: placeholder, location, message });
+            panics.push(Panic { call: probes.stand_in_for(call), location, message });
         }
     }
-    while !panics.is_empty() {
-        machine.run(module, FORWARD)?;
-        if panics
-            .iter_mut()
-            .map(|panic| panic.message.advance(&probes))
-            .filter(|&advanced| advanced)
-            .count()
-            == 0
-        {
-            break;
-        }
-    }
+    // Either kind of call, while it is there, hides what the other's arguments are.
+    let prints = prints::number(module, machine, kernel)?;
+    message::settle(
+        module,
+        machine,
+        &probes,
+        panics.iter_mut().map(|panic| &mut panic.message).collect(),
+    )?;
 
     let fail = module.function(FAIL).expect("it was just declared");
     let finish = |(number, Panic { call, location, message }): (u64, Panic)| {
-        let (message, words) = message.finish();
+        let (message, words) = message.finish(REPORT_WORDS);
         let (file, line, column) = location
             .and_then(constant_location)
             .or_else(|| {
@@ -115,13 +113,13 @@ pub fn number(module: &Module, machine: &Machine, whole: bool) -> Result<Vec<Pan
     };
     let sites = (0..).zip(panics).map(finish).collect();
     probes.erase_all();
-    Ok(sites)
+    Ok((sites, prints))
 }
 
 fn constant_location(probe: Value) -> Option<(String, u32, u32)> {
     let [file, len, line, column] = probe.arguments()[..] else { return None };
     Some((
-        super::message::constant_text(file, len.as_int()?)?,
+        message::constant_text(file, len.as_int()?)?,
         line.as_int()? as u32,
         column.as_int()? as u32,
     ))

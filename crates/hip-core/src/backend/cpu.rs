@@ -2,20 +2,27 @@
 
 use std::alloc::{self, Layout};
 use std::ffi::CStr;
-use std::ptr;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 use std::time::{Duration, Instant};
+use std::{ptr, thread};
 
 use hip_device::Dim3;
 use hip_device::abi::LAUNCH_SHARED_ALIGN;
 use hip_device::cpu::{self, Grid, Panic};
 use smallvec::SmallVec;
 
-use super::{ALIGNMENT, Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
+use super::{
+    ALIGNMENT, Dispatch, Driver, Function, Mapped, Module, Properties, RawEvent, RawStream,
+};
 use crate::environment::CpuOptions;
 use crate::image::Code;
 use crate::order::{INLINE_BUFFERS, Outcome, Span, Ticket};
 use crate::shape::Geometry;
-use crate::{Device, KernelPanic, Limits, Platform, Result};
+use crate::{Device, Error, KernelPanic, Limits, Platform, Result};
+
+/// The most blocks in a cooperative launch. Each takes a thread of the system, and stacks for its own.
+const COOPERATING_BLOCKS: usize = 8;
 
 struct Cpu {
     /// An event is the number of nanoseconds since this.
@@ -34,6 +41,7 @@ pub(super) fn open() -> Device {
         name: system_fact("/proc/cpuinfo", "model name").unwrap_or_else(|| "CPU".into()),
         architecture: std::env::consts::ARCH.into(),
         warp_size: options.as_ref().unwrap_or(&CpuOptions::DEFAULT).warp_size,
+        cooperating_units: COOPERATING_BLOCKS,
         // A GPU's limits on shape, so that a launch which is too large fails here too.
         limits: Limits {
             block_threads: Limits::BLOCK_THREADS,
@@ -58,6 +66,28 @@ fn system_fact(path: &str, key: &str) -> Option<String> {
 
 fn pointer(address: usize) -> *mut u8 {
     ptr::with_exposed_provenance_mut(address)
+}
+
+/// Gives each worker a thread of its own, since a pool may never run them all at once.
+fn work_together(grid: &Grid, workers: usize) -> Result<()> {
+    // A block that started without the others would wait for ever.
+    let all_exist = OnceLock::new();
+    let work = || {
+        if *all_exist.wait() {
+            grid.work()
+        }
+    };
+    let spawned = thread::scope(|scope| {
+        let spawned = (0..workers)
+            .try_for_each(|_| thread::Builder::new().spawn_scoped(scope, work).map(drop));
+        all_exist.get_or_init(|| spawned.is_ok());
+        spawned
+    });
+    spawned.map_err(|error| Error::Driver {
+        call: "pthread_create",
+        code: error.raw_os_error().unwrap_or(0) as u32,
+        message: error.kind().to_string(),
+    })
 }
 
 impl Driver for Cpu {
@@ -137,20 +167,36 @@ impl Driver for Cpu {
         unreachable!("no GPU code has a rank on the CPU")
     }
 
+    unsafe fn occupancy(&self, _: &Function, _: usize, _: usize) -> Result<usize> {
+        Ok(1)
+    }
+
     unsafe fn launch(&self, _: RawStream, launch: &Dispatch, _: Ticket) -> Result<Outcome> {
-        let &Dispatch { describe, function, arguments, buffers, geometry } = launch;
+        let &Dispatch { describe, function, arguments, buffers, geometry, .. } = launch;
         let (name, instance) = (function.name, describe());
-        let Geometry { grid, block, shared_bytes } = *geometry;
+        let Geometry { grid, block, shared_bytes, cooperative } = *geometry;
+        let arrivals = AtomicU32::new(0);
         let pointers: &SmallVec<[_; INLINE_BUFFERS]> =
             &buffers.iter().map(|span| pointer(span.start)).collect();
         let CpuOptions { is_checked, warp_size } = self.options.clone()?;
         let workers = match grid.volume() {
+            blocks if cooperative => blocks,
             _ if is_checked => 1,
             1 => 1,
             blocks => blocks.min(rayon_core::current_num_threads()),
         };
         let args = arguments.as_ptr().cast();
-        let launch = cpu::Launch { instance, args, pointers, grid, block, shared_bytes, warp_size };
+        let arrivals = cooperative.then_some(&arrivals);
+        let launch = cpu::Launch {
+            instance,
+            args,
+            pointers,
+            grid,
+            block,
+            shared_bytes,
+            arrivals,
+            warp_size,
+        };
         // SAFETY: the shape has been validated, and the caller lends the arguments and buffers.
         let mut grid = unsafe { Grid::new(launch, workers) };
         if is_checked {
@@ -159,6 +205,8 @@ impl Driver for Cpu {
         }
         if workers == 1 {
             grid.work();
+        } else if cooperative {
+            work_together(&grid, workers)?;
         } else {
             // A thread steals other tasks only at the end of the scope, so `work` is never nested.
             rayon_core::in_place_scope(|scope| {

@@ -4,9 +4,9 @@ use std::ffi::CStr;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use hip_device::abi::Instance;
+use hip_device::abi::{Instance, Printer};
 
-use crate::image::Code;
+use crate::image::{Code, PrintSite};
 use crate::order::{Outcome, Span, Ticket};
 use crate::shape::Geometry;
 use crate::tensor_map::Tiling;
@@ -36,6 +36,8 @@ pub(crate) struct Properties {
     pub name: String,
     pub architecture: String,
     pub warp_size: usize,
+    /// The multiprocessors that a cooperative launch can use: all of them, or none.
+    pub cooperating_units: usize,
     pub limits: Limits,
     /// Memory is allocated and freed in stream order.
     pub pooled: bool,
@@ -50,6 +52,16 @@ pub(crate) struct Function {
     pub max_threads: usize,
     /// The most bytes of shared memory that a launch can add to what the kernel declares.
     pub max_shared: usize,
+    /// The device variables that follow its buffers.
+    pub variables: &'static [Span],
+}
+
+impl Function {
+    /// Where it prints through a [`Printer`], if it takes one.
+    #[inline]
+    pub fn prints(&self) -> Option<&'static [PrintSite]> {
+        self.module.as_ref()?.code.prints
+    }
 }
 
 /// GPU code that has been loaded, for good.
@@ -65,12 +77,15 @@ pub(crate) struct Module {
 }
 
 /// A launch that has been validated and is not empty.
+#[derive(Clone, Copy)]
 pub(crate) struct Dispatch<'a> {
     pub describe: fn() -> Instance,
     pub function: &'static Function,
     /// At least one byte.
     pub arguments: &'a [MaybeUninit<u8>],
+    /// Those among the arguments, and then the function's variables.
     pub buffers: &'a [Span],
+    pub printer: Option<&'a Printer>,
     pub geometry: &'a Geometry,
 }
 
@@ -115,6 +130,13 @@ pub(crate) trait Driver: Send + Sync {
     }
     /// The code must have a rank.
     unsafe fn load(&self, code: &'static Code, entry: &CStr) -> Result<Module>;
+    /// How many blocks of a valid size one multiprocessor can run at once.
+    unsafe fn occupancy(
+        &self,
+        function: &Function,
+        threads: usize,
+        shared_bytes: usize,
+    ) -> Result<usize>;
     unsafe fn launch(
         &self,
         stream: RawStream,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use hip_device::Dim3;
 use hip_device::abi::Header;
 
-use super::Dispatch;
+use super::{Dispatch, Function};
 use crate::order::{INLINE_BUFFERS, Outcome, Ticket};
 use crate::{Error, Result};
 
@@ -19,30 +19,38 @@ pub(super) fn launch(
     ticket: Ticket,
     call: impl FnOnce(usize, &Header, *mut *mut c_void) -> Result<()>,
 ) -> Result<Outcome> {
-    let &Dispatch { function, arguments, buffers, geometry, .. } = launch;
-    let module = function.module.as_ref().expect("a function on a GPU has a module");
+    let &Dispatch { function, arguments, buffers, printer, geometry, .. } = launch;
     // Validation has shown that each size fits.
     let narrow = |size: Dim3| [size.x as u32, size.y as u32, size.z as u32];
     let header = Header {
-        claim: pointer(ticket.claim),
+        flags: pointer(ticket.flags),
         report: pointer(ticket.report),
         ticket: ticket.number,
         threads: (geometry.grid.volume() * geometry.block.volume()) as u64,
         grid: narrow(geometry.grid),
         block: narrow(geometry.block),
         shared_bytes: geometry.shared_bytes as u32,
+        cooperative: geometry.cooperative,
     };
-    let (mut few, mut many) = ([ptr::null::<c_void>(); 2 + INLINE_BUFFERS], Vec::new());
-    let parameters = few.get_mut(..2 + buffers.len()).unwrap_or_else(|| {
-        many.resize(2 + buffers.len(), ptr::null());
+    let (mut few, mut many) = ([ptr::null::<c_void>(); 3 + INLINE_BUFFERS], Vec::new());
+    let parameters = few.get_mut(..3 + buffers.len()).unwrap_or_else(|| {
+        many.resize(3 + buffers.len(), ptr::null());
         &mut many
     });
     (parameters[0], parameters[1]) = ((&raw const header).cast(), arguments.as_ptr().cast());
     for (parameter, buffer) in parameters[2..].iter_mut().zip(buffers) {
         *parameter = (&raw const buffer.start).cast();
     }
-    call(module.entry, &header, parameters.as_mut_ptr().cast())?;
+    // A driver reads only as many parameters as the kernel has.
+    parameters[2 + buffers.len()] = printer.map_or(ptr::null(), ptr::from_ref).cast();
+    call(entry(function), &header, parameters.as_mut_ptr().cast())?;
     Ok(Outcome::Pending(function))
+}
+
+/// The back end's handle to a function's entry point.
+#[inline]
+pub(super) fn entry(function: &Function) -> usize {
+    function.module.as_ref().expect("a function on a GPU has a module").entry
 }
 
 /// The pointer that an address or a handle was made from.

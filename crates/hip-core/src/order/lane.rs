@@ -1,6 +1,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::prints::Prints;
 use super::reports::Reports;
 use super::taints::Failure;
 use super::{Marker, Outcome, Stamp, Use};
@@ -14,6 +15,7 @@ use crate::{Device, Error, Result};
 pub(super) struct Lane {
     pub stream: RawStream,
     pub reports: Reports,
+    pub prints: Option<Prints>,
     pub owned: bool,
     /// The sequence number of the last operation to be retired.
     pub retired: u64,
@@ -37,6 +39,7 @@ impl Lane {
         Ok(Self {
             stream,
             reports: Reports::new(device, stream)?,
+            prints: None,
             owned: true,
             retired: 0,
             outcomes: VecDeque::new(),

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::allocations::Allocations;
 use super::lane::Lane;
+use super::prints::Output;
 use super::reports::SLOTS;
 use super::taints::Failure;
 use super::{Access, Marker, Outcome, Span, Stamp, Ticket, Use};
@@ -18,6 +19,8 @@ pub(crate) struct Ledger {
     pooled: bool,
     pub(super) lanes: Vec<Lane>,
     pub allocations: Allocations,
+    /// What retired launches have printed, until it is shown.
+    pub(super) output: Vec<Output>,
     /// Until a launch fails, no memory is tainted and retiring need not look.
     has_failed: bool,
 }
@@ -25,7 +28,14 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn new(driver: &'static dyn Driver, pooled: bool) -> Self {
         let allocations = Allocations::new(driver);
-        Self { driver, pooled, lanes: Vec::new(), allocations, has_failed: false }
+        Self {
+            driver,
+            pooled,
+            lanes: Vec::new(),
+            allocations,
+            output: Vec::new(),
+            has_failed: false,
+        }
     }
 
     /// Gives up the hold of the buffer at `start`.
@@ -210,6 +220,11 @@ impl Ledger {
         lane.retired += 1;
         let sequence = lane.retired;
 
+        if let (Some(prints), Outcome::Pending(function)) = (&mut lane.prints, &outcome)
+            && function.prints().is_some()
+        {
+            self.output.push(prints.take(function, lane.reports.of(sequence).printed));
+        }
         let failure = lane.reports.panic(sequence, outcome).map(Failure::new);
         if let Some(failure) = &failure {
             self.has_failed = true;

@@ -10,6 +10,7 @@ mod history;
 mod lane;
 mod ledger;
 mod marker;
+mod prints;
 mod reports;
 mod schedule;
 mod taints;

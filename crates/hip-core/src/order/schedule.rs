@@ -2,10 +2,16 @@
 
 use std::sync::{Arc, MutexGuard};
 
+use hip_device::abi::Printer;
+
 use super::lane::Lane;
+use super::prints::{Output, Prints};
 use super::{Ledger, Marker, Outcome, Span, Stamp, Ticket};
 use crate::backend::RawStream;
 use crate::{Device, Platform, Result};
+
+/// At most so many launches share a lane's ring of prints, so that a host that runs ahead loses none.
+const PRINTING_LAUNCHES: usize = 16;
 
 impl Device {
     /// An idle lane that no stream owns, or else a new one.
@@ -32,6 +38,8 @@ impl Device {
     }
 
     pub(crate) fn release_lane(&self, lane: usize) {
+        // Nobody else might ever show them. A broken device says so at its next call.
+        let _ = self.show_prints(lane, 1);
         let mut ledger = self.ledger();
         ledger.lanes[lane].owned = false;
         // Without the marker the lane merely stays out of use.
@@ -91,7 +99,7 @@ impl Device {
     /// Blocks until a marker is done, and retires what came before it.
     pub(crate) fn reach(&self, marker: &Marker) -> Result<()> {
         marker.synchronize()?;
-        self.ledger().retire(marker.stamp);
+        self.retire(marker.stamp);
         Ok(())
     }
 
@@ -102,8 +110,39 @@ impl Device {
         drop(ledger);
         // SAFETY: the lane's stream is this driver's.
         unsafe { self.driver().synchronize(stream) }?;
-        self.ledger().retire(end);
+        self.retire(end);
         Ok(())
+    }
+
+    fn retire(&self, through: Stamp) {
+        let mut ledger = self.ledger();
+        ledger.retire(through);
+        let output = std::mem::take(&mut ledger.output);
+        drop(ledger);
+        output.into_iter().for_each(Output::show);
+    }
+
+    /// Where the prints of a lane's next launch are to go.
+    pub(crate) fn printer(&self, lane: usize) -> Result<Printer> {
+        self.show_prints(lane, PRINTING_LAUNCHES)?;
+        let mut ledger = self.ledger();
+        let Lane { prints, stream, .. } = &mut ledger.lanes[lane];
+        match prints {
+            Some(prints) => Ok(prints.printer()),
+            None => Ok(prints.insert(Prints::new(self, *stream)?).printer()),
+        }
+    }
+
+    /// Drains a lane that has had so many launches that print since it was last drained here.
+    fn show_prints(&self, lane: usize, launches: usize) -> Result<()> {
+        let mut ledger = self.ledger();
+        let prints = ledger.lanes[lane].prints.as_mut();
+        let Some(prints) = prints.filter(|prints| prints.launches >= launches) else {
+            return Ok(());
+        };
+        prints.launches = 0;
+        drop(ledger);
+        self.drain(lane)
     }
 
     pub(crate) fn drain_all(&self) -> Result<()> {

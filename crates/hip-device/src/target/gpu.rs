@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 
 use super::{hardware_block_dim, hardware_block_idx, hardware_grid_dim, hardware_thread_idx};
-use crate::abi::{Header, NARROW_BLOCKS, REPORT_WORDS};
+use crate::abi::{Header, NARROW_BLOCKS, PRINTS, Printer, REPORT_WORDS};
 use crate::{Dim3, Scope, Slot};
 
 unsafe extern "C" {
@@ -20,6 +20,7 @@ unsafe extern "C" {
     safe fn __hip_fence(variant: u32);
     safe fn __hip_header() -> *const Header;
     safe fn __hip_shared(size: usize, align: usize) -> *mut u8;
+    safe fn __hip_variable(key: u64, align: usize, constant: bool) -> *mut u8;
     safe fn __hip_launch_shared(align: usize) -> *mut u8;
 }
 
@@ -115,8 +116,34 @@ pub fn fence(ordering: Ordering, scope: Scope) {
 /// Whether some thread of this launch has panicked.
 pub fn has_failed() -> bool {
     // SAFETY: the runtime keeps the word alive, and kernels reach it only atomically.
-    let claim = unsafe { &*header().claim.cast::<Slot<u64>>() };
+    let claim = unsafe { &*(&raw mut (*header().flags).claim).cast::<Slot<u64>>() };
     claim.atomic_load() == header().ticket
+}
+
+/// The word that the blocks of a cooperative launch meet at.
+pub fn grid_arrivals() -> Option<&'static Slot<u32>> {
+    // SAFETY: as in `has_failed`.
+    header().cooperative.then(|| unsafe { &*(&raw mut (*header().flags).arrivals).cast() })
+}
+
+/// The address of a device variable. The compiler makes it a parameter of the kernel.
+pub fn variable<T, const KEY: u64, const CONSTANT: bool>() -> *mut T {
+    __hip_variable(KEY, const { align_of::<T>() }, CONSTANT).cast()
+}
+
+/// Starts a print, and returns where its words go, or null if it is dropped.
+#[unsafe(no_mangle)]
+extern "C" fn __hip_start_print(printer: &Printer, site: u32) -> *mut u64 {
+    // SAFETY: the runtime keeps both alive, and a place in the ring belongs to one number up to `last`.
+    unsafe {
+        let number = AtomicU64::from_ptr(printer.count).fetch_add(1, Relaxed).wrapping_add(1);
+        if number > printer.last {
+            return std::ptr::null_mut();
+        }
+        let print = printer.ring.add((number % PRINTS) as usize);
+        ((*print).number, (*print).site) = (number, site.into());
+        (&raw mut (*print).words).cast()
+    }
 }
 
 /// Every panic ends here, and the thread then returns from the kernel.
@@ -124,7 +151,9 @@ pub fn has_failed() -> bool {
 extern "C" fn __hip_report(header: &Header, site: u32, words: &[u64; REPORT_WORDS]) {
     // SAFETY: the runtime keeps both alive, and only the thread that wins the claim writes the report.
     unsafe {
-        if AtomicU64::from_ptr(header.claim).swap(header.ticket, Relaxed) != header.ticket {
+        if AtomicU64::from_ptr(&raw mut (*header.flags).claim).swap(header.ticket, Relaxed)
+            != header.ticket
+        {
             let report = &mut *header.report;
             (report.ticket, report.site) = (header.ticket, site.into());
             (report.block, report.thread) = (hardware_block_idx(), hardware_thread_idx());

@@ -8,7 +8,7 @@ use hip_ffi::runtime::*;
 use super::architecture;
 use super::pool::Pool;
 use crate::backend::gpu::{self, duration, output, pointer, unless};
-use crate::backend::{Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
+use crate::backend::{Dispatch, Driver, Function, Mapped, Module, Properties, RawEvent, RawStream};
 use crate::image::Code;
 use crate::order::{Outcome, Ticket};
 use crate::{Result, unpoisoned};
@@ -177,6 +177,31 @@ impl Driver for Gpu {
         }
     }
 
+    unsafe fn occupancy(
+        &self,
+        function: &Function,
+        threads: usize,
+        shared_bytes: usize,
+    ) -> Result<usize> {
+        let (hip, entry, threads) =
+            (self.enter()?, pointer(gpu::entry(function)), threads as c_int);
+        // SAFETY: the handle is live, and the call writes an integer.
+        let blocks = unsafe {
+            output(|blocks| {
+                call!(
+                    hip,
+                    hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+                        blocks,
+                        entry,
+                        threads,
+                        shared_bytes
+                    )
+                )
+            })
+        };
+        Ok(blocks? as usize)
+    }
+
     unsafe fn launch(
         &self,
         stream: RawStream,
@@ -189,6 +214,14 @@ impl Driver for Gpu {
             let (entry, shared) = (pointer(entry), header.shared_bytes);
             // SAFETY: the parameters are the kernel's, and the caller lends its buffers.
             unsafe {
+                if header.cooperative {
+                    return call!(
+                        hip,
+                        hipModuleLaunchCooperativeKernel(
+                            entry, gx, gy, gz, bx, by, bz, shared, stream, parameters
+                        )
+                    );
+                }
                 call!(
                     hip,
                     hipModuleLaunchKernel(

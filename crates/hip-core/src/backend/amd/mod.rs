@@ -68,6 +68,7 @@ fn device(runtime: &'static Runtime, ordinal: c_int) -> Result<Device> {
         name: text(&facts.name),
         architecture: architecture::processor(&text(&facts.gcnArchName)).into(),
         warp_size: facts.warpSize as usize,
+        cooperating_units: (facts.cooperativeLaunch.min(1) * facts.multiProcessorCount) as usize,
         limits: Limits {
             block_threads: Limits::BLOCK_THREADS.min(facts.maxThreadsPerBlock as usize),
             block: size(facts.maxThreadsDim),

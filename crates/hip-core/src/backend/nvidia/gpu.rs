@@ -12,7 +12,7 @@ use cudarc::driver::sys::{
 
 use super::architecture;
 use crate::backend::gpu::{self, duration, output, pointer, text, unless};
-use crate::backend::{Dispatch, Driver, Mapped, Module, Properties, RawEvent, RawStream};
+use crate::backend::{Dispatch, Driver, Function, Mapped, Module, Properties, RawEvent, RawStream};
 use crate::image::Code;
 use crate::order::{Outcome, Ticket};
 use crate::tensor_map::Tiling;
@@ -239,6 +239,28 @@ impl Driver for Gpu {
         }
     }
 
+    unsafe fn occupancy(
+        &self,
+        function: &Function,
+        threads: usize,
+        shared_bytes: usize,
+    ) -> Result<usize> {
+        self.enter()?;
+        let (entry, threads) = (pointer(gpu::entry(function)), threads as i32);
+        // SAFETY: the handle is live, and the call writes an integer.
+        let blocks = unsafe {
+            output(|blocks| {
+                call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    blocks,
+                    entry,
+                    threads,
+                    shared_bytes
+                ))
+            })
+        };
+        Ok(blocks? as usize)
+    }
+
     unsafe fn launch(
         &self,
         stream: RawStream,
@@ -252,6 +274,11 @@ impl Driver for Gpu {
             let (entry, shared) = (pointer(entry), header.shared_bytes);
             // SAFETY: the parameters are the kernel's, and the caller lends its buffers.
             unsafe {
+                if header.cooperative {
+                    return call!(cuLaunchCooperativeKernel(
+                        entry, gx, gy, gz, bx, by, bz, shared, stream, parameters
+                    ));
+                }
                 call!(cuLaunchKernel(
                     entry, gx, gy, gz, bx, by, bz, shared, stream, parameters, extra
                 ))

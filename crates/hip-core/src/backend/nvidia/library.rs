@@ -27,6 +27,7 @@ functions! {
     cuTensorMapEncodeTiled
     cuMemsetD8Async cuMemcpyAsync
     cuModuleLoadDataEx cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel
+    cuOccupancyMaxActiveBlocksPerMultiprocessor cuLaunchCooperativeKernel
 }
 
 const OLDEST_VERSION: i32 = 12_000;

@@ -62,6 +62,8 @@ fn device(ordinal: c_int) -> Result<Device> {
         name: text(&name),
         architecture: format!("sm_{capability}"),
         warp_size: fact(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
+        cooperating_units: fact(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)?.min(1)
+            * fact(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         limits: Limits {
             block_threads: Limits::BLOCK_THREADS
                 .min(fact(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?),

@@ -1,7 +1,7 @@
 //! Deals a launch's blocks out to workers.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::arena;
@@ -26,6 +26,8 @@ pub struct Launch<'a> {
     pub block: Dim3,
     /// The size of each block's launch-sized shared memory.
     pub shared_bytes: usize,
+    /// In a cooperative launch, which needs a worker for each block, a zero for `grid::sync` to count in.
+    pub arrivals: Option<&'a AtomicU32>,
     /// 32 or 64.
     pub warp_size: usize,
 }
@@ -77,6 +79,9 @@ impl<'a> Grid<'a> {
             current.global_size.set(grid.volume() * block.volume());
             current.shared_bytes.set(self.launch.shared_bytes);
             current.warp_size.set(warp_size);
+            current
+                .grid_arrivals
+                .set(self.launch.arrivals.map_or(std::ptr::null_mut(), AtomicU32::as_ptr));
             current.grid_panic.set(&self.panic);
         });
         let _seat = self.checker.as_deref().map(Checker::join);

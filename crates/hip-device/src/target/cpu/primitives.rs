@@ -150,6 +150,13 @@ pub fn pause() {
     fibers::wait(Wait::Spin);
 }
 
+/// The word that the blocks of a cooperative launch meet at.
+#[inline]
+pub fn grid_arrivals<'launch>() -> Option<&'launch crate::Slot<u32>> {
+    // SAFETY: a worker points this at its launch's before it runs a kernel.
+    current(|current| unsafe { current.grid_arrivals.get().cast::<crate::Slot<u32>>().as_ref() })
+}
+
 /// Whether some thread of this launch has panicked.
 #[inline]
 pub fn has_failed() -> bool {

@@ -24,6 +24,8 @@ pub(super) struct Current {
     pub has_waited: Cell<bool>,
     /// Where the launch keeps its first panic.
     pub grid_panic: Cell<*const OnceLock<Panic>>,
+    /// Null unless the launch is cooperative.
+    pub grid_arrivals: Cell<*mut u32>,
 }
 
 thread_local! {
@@ -40,6 +42,7 @@ thread_local! {
             thread_rank: Cell::new(0),
             has_waited: Cell::new(false),
             grid_panic: Cell::new(ptr::null()),
+            grid_arrivals: Cell::new(ptr::null_mut()),
         }
     };
 }
