@@ -1,7 +1,7 @@
 //! Cooperative launches and `grid::sync`.
 
-use hip::Error;
 use hip::prelude::*;
+use hip::{Error, Platform};
 
 use crate::common::{panic_of, shaped_output, stream};
 
@@ -40,7 +40,9 @@ fn check_rotation(blocks: usize) {
 
 #[test]
 fn each_block_sees_what_the_others_wrote_before_a_sync() {
-    [1, 3, resident_blocks()].into_iter().for_each(check_rotation);
+    // An emulated AMD GPU runs fewer blocks at once than it reports.
+    let most = if stream().device().platform() == Platform::Amd { 16 } else { usize::MAX };
+    [1, 3, resident_blocks().min(most)].into_iter().for_each(check_rotation);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod cooperative;
+mod lines;
 mod printing;
 mod shared;
 mod variables;
