@@ -59,10 +59,11 @@ impl Stream {
         value: &T,
     ) -> Result<()> {
         match self.on_gpu(variable)? {
-            // `write` counts on a borrow that keeps other threads away, and a static has none.
-            // SAFETY: the buffer is never dropped, and a copy on a GPU needs no such borrow.
             Some(place) => {
-                self.copy(unsafe { &mut *place }, &self.upload(std::slice::from_ref(value))?)?
+                // `write` counts on a borrow that keeps other threads away, and a static has none.
+                let staged = self.upload(std::slice::from_ref(value))?;
+                // SAFETY: the buffer is never dropped, and a copy on a GPU needs no such borrow.
+                self.copy(unsafe { &mut *place }, &staged)?;
             }
             // SAFETY: this is the host.
             None => unsafe { variable.slot() }.set(*value),
