@@ -13,7 +13,7 @@ fn located(out: Disjoint<u32>) {
 
 #[test]
 fn code_names_its_source_lines_and_is_not_marked_for_debugging() {
-    assert_eq!(output(1, |out| located(out)).unwrap(), [7]);
+    assert_eq!(output(1, located).unwrap(), [7]);
     let kernels = hip::__private::images().flat_map(|image| image.kernels);
     let own = kernels.filter(|kernel| kernel.entry.to_bytes().ends_with(b"located"));
     let code: Vec<_> = own.flat_map(|kernel| kernel.code).collect();

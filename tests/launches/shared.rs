@@ -19,7 +19,7 @@ fn fill_and_sum(out: Disjoint<[u32; 3]>) {
 
 fn check_sums(len: usize) {
     let shape = Shape::new(2, 64).with_shared::<u32>(len);
-    let out = shaped_output(128, shape, |out| fill_and_sum(out)).unwrap();
+    let out = shaped_output(128, shape, fill_and_sum).unwrap();
     for (block, threads) in out.chunks(64).enumerate() {
         assert!(threads.iter().all(|&[seen, _, declared]| (seen, declared) == (len as u32, 7)));
         let sum: usize = threads.iter().map(|&[_, sum, _]| sum as usize).sum();
@@ -36,7 +36,7 @@ fn the_slice_has_the_length_that_the_shape_asked_for() {
 fn a_launch_can_take_all_that_the_device_has_and_no_more() {
     let all = stream().device().limits().shared_bytes;
     let shape = Shape::new(1, 64).with_shared::<u8>(all + 1);
-    let refusal = shaped_output(1, shape, |out| fill_and_sum(out));
+    let refusal = shaped_output(1, shape, fill_and_sum);
     let Err(Error::ShapeTooLarge { value, limit, .. }) = refusal else { panic!("{refusal:?}") };
     assert_eq!(value, all + 1);
     assert!((all - 32..=all).contains(&limit), "{limit} of {all}");
@@ -66,5 +66,5 @@ fn views(out: Disjoint<[usize; 4]>) {
 #[test]
 fn every_view_starts_at_one_aligned_address() {
     let shape = Shape::new(1, 1).with_shared::<u8>(2500);
-    assert_eq!(shaped_output(1, shape, |out| views(out)).unwrap(), [[2500, 2, 0, 0]]);
+    assert_eq!(shaped_output(1, shape, views).unwrap(), [[2500, 2, 0, 0]]);
 }

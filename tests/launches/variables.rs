@@ -26,9 +26,9 @@ fn weigh<T: Copy + From<f32>>(out: Disjoint<T>) {
 
 #[test]
 fn kernels_read_a_constants_initial_value_and_then_what_was_set() -> hip::Result<()> {
-    assert_eq!(output::<f32>(4, |out| weigh(out))?, [1.5, 2.5, 3.5, 4.5]);
+    assert_eq!(output::<f32>(4, weigh)?, [1.5, 2.5, 3.5, 4.5]);
     stream().set(&WEIGHTS, &[[0.0, -1.0], [-2.0, -3.0]])?;
-    assert_eq!(output::<f64>(4, |out| weigh(out))?, [0.5, -0.5, -1.5, -2.5]);
+    assert_eq!(output::<f64>(4, weigh)?, [0.5, -0.5, -1.5, -2.5]);
     assert_eq!((stream().get(&WEIGHTS)?[1], stream().get(&BIAS)?), ([-2.0, -3.0], 0.5));
     Ok(())
 }
@@ -46,7 +46,7 @@ fn read_counts(out: Disjoint<u32>) {
 #[test]
 fn two_kernels_and_the_host_share_a_global() -> hip::Result<()> {
     count().launch(&stream(), Shape::new(2, 30))?;
-    assert_eq!(output(3, |out| read_counts(out))?, [120, 220, 320]);
+    assert_eq!(output(3, read_counts)?, [120, 220, 320]);
     assert_eq!(stream().get(&COUNTS)?, [120, 220, 320]);
     Ok(())
 }
