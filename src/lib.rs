@@ -68,7 +68,7 @@ pub mod prelude {
 pub mod __private {
     pub use hip_core::func::{Capture, closure};
     pub use hip_core::{build, image, variables};
-    pub use hip_device::abi;
+    pub use hip_device::{FromRows, abi};
     pub use hip_macros::site;
     pub use inventory::submit;
 

@@ -122,10 +122,8 @@ fn an_array_checks_its_size_and_each_dimension() {
         (&*panic.message, &*panic.file),
         ("index out of bounds: dimension 1 has size 3 but the index is 3", file!())
     );
-    assert!(
-        panic_of(run([2, 4], [0, 0])).message.contains("needs 8 elements, but the slice has 6")
-    );
-    assert!(panic_of(run([1 << 32, 1 << 32], [0, 0])).message.contains("the slice has 6"));
+    assert!(panic_of(run([2, 4], [0, 0])).message.contains("a slice of 6 elements is too short"));
+    assert!(panic_of(run([1 << 32, 1 << 32], [0, 0])).message.contains("too short"));
 }
 
 #[test]

@@ -172,3 +172,34 @@ fn a_destructor_may_hold_a_barrier_when_another_thread_panics() {
         7
     );
 }
+
+#[test]
+fn a_loop_reports_the_first_index_that_is_out_of_bounds() {
+    #[hip::kernel]
+    fn column_sums(rows: usize, columns: usize, x: &[u32], out: Disjoint<[u32; 2]>) {
+        for (column, out) in out {
+            *out = [
+                (0..rows).map(|row| x[row * columns + column]).sum(),
+                (column..rows * columns).step_by(columns).map(|i| x[i]).sum(),
+            ];
+        }
+    }
+
+    let x = input(&(0..30).collect::<Vec<_>>());
+    assert_eq!(output(2, |out| column_sums(10, 3, x, out)).unwrap(), [[135; 2], [145; 2]]);
+    let panic = panic_of(output(1, |out| column_sums(50, 7, x, out)));
+    assert_eq!(panic.message, "index out of bounds: the len is 30 but the index is 35");
+}
+
+#[test]
+fn a_block_too_large_for_its_tile_panics_in_any_build() {
+    #[hip::kernel]
+    fn through_a_tile(out: Disjoint<u32>) {
+        let tile = shared!([u32; 64]);
+        tile[thread_idx().x].set(1);
+        out.for_each(|(_, out)| *out = tile[thread_idx().x].get());
+    }
+
+    assert_eq!(shaped_output(64, Shape::new(1, 64), through_a_tile).unwrap(), [1; 64]);
+    assert_eq!(panic_of(shaped_output(64, Shape::new(1, 65), through_a_tile)).thread.x, 64);
+}

@@ -1,6 +1,7 @@
 #define ACROSS_ROW for (int i = threadIdx.x; i < width; i += THREADS)
 
-extern "C" __global__ void softmax(int width, const float* __restrict__ x, float* __restrict__ y) {
+extern "C" __global__ void __launch_bounds__(THREADS)
+softmax(int width, const float* __restrict__ x, float* __restrict__ y) {
     x += blockIdx.x * width, y += blockIdx.x * width;
     float most = -INFINITY, sum = 0;
     ACROSS_ROW most = fmaxf(most, x[i]);
@@ -10,8 +11,9 @@ extern "C" __global__ void softmax(int width, const float* __restrict__ x, float
     ACROSS_ROW y[i] = expf(x[i] - most) * scale;
 }
 
-extern "C" __global__ void layer_norm(int width, const float* __restrict__ x, float* __restrict__ y,
-                                      const float* __restrict__ gain, const float* __restrict__ bias) {
+extern "C" __global__ void __launch_bounds__(THREADS)
+layer_norm(int width, const float* __restrict__ x, float* __restrict__ y,
+           const float* __restrict__ gain, const float* __restrict__ bias) {
     x += blockIdx.x * width, y += blockIdx.x * width;
     float sum = 0, squares = 0;
     ACROSS_ROW sum += x[i];

@@ -13,7 +13,7 @@ fn own(row: &[f32]) -> impl Iterator<Item = f32> {
     (thread_idx().x..row.len()).step_by(THREADS).map(|i| row[i])
 }
 
-#[hip::kernel]
+#[hip::kernel(max_threads = THREADS)]
 fn softmax(shape: [usize; 2], x: &[f32], y: BlockChunks<f32>) {
     for (row, y) in y {
         let x = Array::new(x, shape).row(row);
@@ -23,7 +23,7 @@ fn softmax(shape: [usize; 2], x: &[f32], y: BlockChunks<f32>) {
     }
 }
 
-#[hip::kernel]
+#[hip::kernel(max_threads = THREADS)]
 fn layer_norm(rows: usize, x: &[f32], gain: &[f32], bias: &[f32], y: BlockChunks<f32>) {
     for (row, y) in y {
         let (x, width) = (Array::new(x, [rows, gain.len()]).row(row), gain.len() as f32);

@@ -53,6 +53,18 @@ impl Display for Image<'_> {
                 "fn message{number}(words: &[u64]) -> ::std::string::String {{ {message} }}"
             )?;
         }
+        let test = |narrow: &Assumptions| {
+            narrow.conditions.iter().fold("true".to_owned(), |all, one| format!("{all} && {one}"))
+        };
+        let versions =
+            kernels.iter().flat_map(|(_, code)| code).filter_map(|code| code.narrow.as_ref());
+        let tests: Vec<_> = versions.map(test).collect::<BTreeSet<_>>().into_iter().collect();
+        for (number, test) in tests.iter().enumerate() {
+            writeln!(
+                f,
+                "fn accepts{number}(sizes: Sizes) -> bool {{ let size = |offset| sizes.at(offset); {test} }}"
+            )?;
+        }
         writeln!(f, "static KERNELS: [Compiled; {}] = [", kernels.len())?;
         for (Instance { key, identity, symbol, options, only, .. }, code) in kernels {
             let only: Vec<_> = only.iter().map(|arch| arch.0).collect();
@@ -62,12 +74,10 @@ impl Display for Image<'_> {
                 "Compiled {{ key: {key:?}, identity: {identity}, entry: c{symbol:?}, max_threads: {max_threads}, only: &{only:?}, code: &["
             )?;
             for Code { arch, bytes, panics, variables, prints, narrow } in code {
-                let narrow =
-                    narrow.as_ref().map_or("None".into(), |Assumptions { sizes, dealt, flat }| {
-                        format!(
-                            "Some(Narrow {{ sizes: &{sizes:?}, dealt: &{dealt:?}, flat: {flat} }})"
-                        )
-                    });
+                let narrow = narrow.as_ref().map_or("None".into(), |narrow @ Assumptions { block, width, flat, .. }| {
+                    let number = tests.binary_search(&test(narrow)).unwrap_or_default();
+                    format!("Some(Narrow {{ accepts: accepts{number}, block: {block:?}, width: {width:?}, flat: {flat} }})")
+                });
                 writeln!(
                     f,
                     "Code {{ arch: \"{arch}\", narrow: {narrow}, bytes: b\"{}\", panics: &[",

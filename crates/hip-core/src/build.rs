@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use hip_device::Value;
-use hip_device::abi::{Kernel, RawView, ReadOnly, describe};
+use hip_device::abi::{Kernel, Need, RawView, ReadOnly, describe};
 use smallvec::SmallVec;
 
 use crate::order::{Access, INLINE_BUFFERS, Span};
@@ -14,6 +14,7 @@ use crate::{Launch, Slice};
 #[derive(Default)]
 pub struct Buffers<'a> {
     pub(crate) spans: SmallVec<[Span; INLINE_BUFFERS]>,
+    pub(crate) need: Need,
     borrows: PhantomData<&'a mut ()>,
 }
 
@@ -29,6 +30,12 @@ impl<'a> Buffers<'a> {
     pub fn read<T: Value>(&mut self, slice: &'a Slice<T>) -> RawView<T, ReadOnly> {
         self.spans.push(slice.span(Access::Read));
         RawView::new(slice.len())
+    }
+
+    /// Notes what a view needs of the launch's shape.
+    #[inline]
+    pub fn need(&mut self, need: Need) {
+        self.need = self.need.and(need);
     }
 
     /// Appends a buffer that the kernel may write.

@@ -52,12 +52,15 @@ pub struct Code {
     pub prints: Option<&'static [PrintSite]>,
 }
 
-/// What the version of a kernel with 32-bit index arithmetic assumes.
+/// What the version of a kernel with 32-bit index arithmetic assumes, beside its views'
+/// [`Need`](hip_device::abi::Need).
 pub struct Narrow {
-    /// Offsets among the arguments at which a `usize` is below 2^31.
-    pub sizes: &'static [usize],
-    /// Those among them that hold no more than the number of threads.
-    pub dealt: &'static [usize],
+    /// Whether the sizes among the arguments are below 2^31, and pass the checks that this version omits.
+    pub accepts: fn(Sizes) -> bool,
+    /// The most threads in a block along each axis.
+    pub block: [usize; 3],
+    /// The number of threads along x, if it must be just that.
+    pub width: Option<usize>,
     /// Whether the launch has one dimension.
     pub flat: bool,
 }
@@ -71,15 +74,23 @@ impl Narrow {
         arguments: &[MaybeUninit<u8>],
         &Geometry { grid, block, .. }: &Geometry,
     ) -> bool {
-        // SAFETY: the compiler found a `usize` at this offset.
-        let size = |&offset: &usize| unsafe {
-            arguments.as_ptr().add(offset).cast::<usize>().read_unaligned()
-        };
-        let threads = grid.volume() * block.volume();
         grid.x.max(grid.y).max(grid.z) < NARROW_BLOCKS
-            && (!self.flat || threads == grid.x * block.x)
-            && self.sizes.iter().map(size).all(|size| size < 1 << 31)
-            && self.dealt.iter().map(size).all(|len| len <= threads)
+            && (!self.flat || [grid.y, grid.z, block.y, block.z] == [1; 4])
+            && (block.x <= self.block[0] && block.y <= self.block[1] && block.z <= self.block[2])
+            && self.width.is_none_or(|width| block.x == width)
+            && (self.accepts)(Sizes(arguments))
+    }
+}
+
+/// The `usize`s among a kernel's arguments. Only code from the compiler is given one.
+#[derive(Clone, Copy)]
+pub struct Sizes<'a>(&'a [MaybeUninit<u8>]);
+
+impl Sizes<'_> {
+    #[inline]
+    pub fn at(self, offset: usize) -> u64 {
+        // SAFETY: the compiler found a `usize` at this offset.
+        unsafe { self.0.as_ptr().add(offset).cast::<u64>().read_unaligned() }
     }
 }
 

@@ -81,8 +81,11 @@ impl Launch<'_> {
     /// Whether this launch is within what a version of its kernel assumes.
     fn suits(&self, function: &Function, geometry: &Geometry) -> bool {
         let narrow = function.module.as_ref().and_then(|module| module.code.narrow.as_ref());
-        // SAFETY: the code was found by this instance's key.
-        narrow.is_none_or(|narrow| unsafe { narrow.holds(&self.arguments, geometry) })
+        narrow.is_none_or(|narrow| {
+            // SAFETY: the code was found by this instance's key.
+            let holds = unsafe { narrow.holds(&self.arguments, geometry) };
+            holds && self.buffers.need.is_met_by(geometry.grid, geometry.block)
+        })
     }
 }
 

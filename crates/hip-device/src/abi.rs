@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 
 pub use crate::shared::{launch_shared, shared};
 pub use crate::target::device_only;
-use crate::{FromRows, Rows, Scatter, Value};
+use crate::{Dim3, FromRows, Rows, Scatter, Value};
 
 unsafe extern "C" {
     /// Starts each `#[hip::host]` function, in the compiler's passes only: it is never linked.
@@ -40,7 +40,9 @@ pub const fn bound(value: usize) -> u32 {
 pub const REPORT_WORDS: usize = 10;
 
 /// The version of a kernel for small sizes has fewer blocks than this along each axis.
-pub const NARROW_BLOCKS: usize = 1 << 21;
+///
+/// Times 1,024 threads, it leaves some room below 2^31.
+pub const NARROW_BLOCKS: usize = 2_000_000;
 
 /// The largest alignment of an element of launch-sized shared memory.
 pub const LAUNCH_SHARED_ALIGN: usize = 1024;
@@ -124,12 +126,42 @@ pub struct Print {
     pub words: [u64; PRINT_WORDS],
 }
 
+/// The least launch in which no thread or block has two turns at any view. A narrow version of a kernel
+/// counts on it, so that a loop over a view is an `if`.
+#[derive(Clone, Copy, Default)]
+pub struct Need {
+    pub threads: usize,
+    pub blocks: usize,
+    /// Threads along x.
+    pub across: usize,
+    /// Threads along y.
+    pub down: usize,
+}
+
+impl Need {
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            threads: self.threads.max(other.threads),
+            blocks: self.blocks.max(other.blocks),
+            across: self.across.max(other.across),
+            down: self.down.max(other.down),
+        }
+    }
+
+    #[inline]
+    pub fn is_met_by(&self, grid: Dim3, block: Dim3) -> bool {
+        self.threads <= grid.volume() * block.volume()
+            && self.blocks <= grid.volume()
+            && self.across <= grid.x * block.x
+            && self.down <= grid.y * block.y
+    }
+}
+
 /// No thread writes the buffer.
 pub struct ReadOnly;
 /// Each element is used by one thread.
 pub struct Exclusive;
-/// As [`Exclusive`], and a narrow version of the kernel counts on a thread for each element.
-pub struct Dealt;
 /// Any thread may read or write any element.
 pub struct Racy;
 
@@ -158,6 +190,11 @@ impl<T, Access> Copy for RawView<T, Access> {}
 pub trait View<'s> {
     type Element: Value;
     type Access;
+
+    #[inline]
+    fn need(_len: usize) -> Need {
+        Need::default()
+    }
 
     /// # Safety
     /// `len` elements at `start` must be valid for `'s` and used only as `Access` says. Each thread

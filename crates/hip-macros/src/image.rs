@@ -27,7 +27,7 @@ pub fn once() -> TokenStream {
         .filter(|path| fs::exists(path).unwrap_or(false))
         .into_iter();
     quote! {
-        #[allow(unused)]
+        #[allow(warnings, clippy::all)]
         const _: () = {
             ::core::option_env!("HIP_TARGETS");
             ::core::option_env!("HIP_DUMP");

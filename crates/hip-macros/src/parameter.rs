@@ -43,7 +43,7 @@ impl Parameter {
             host_type,
             generic: None,
             bound: is_value(element),
-            send: quote_spanned!(ty.span()=> #buffers.#method(#name)),
+            send: quote_spanned!(ty.span()=> { #buffers.need(<#ty as ::hip::__private::abi::View>::need(#name.len())); #buffers.#method(#name) }),
             receive: quote!(#pointers.view(#name)),
         };
         let closure = |closure: TokenStream, generic| Self {
@@ -105,7 +105,7 @@ impl Parameter {
                     host_type: quote!(::hip::#host<'launch, #element>),
                     generic: None,
                     bound: is_value(element),
-                    send: quote_spanned!(ty.span()=> { let (slice, rows) = #name.into_parts(); (#buffers.write(slice), rows) }),
+                    send: quote_spanned!(ty.span()=> { let (slice, rows) = #name.into_parts(); #buffers.need(<#ty as ::hip::__private::FromRows>::need(rows)); (#buffers.write(slice), rows) }),
                     receive: quote!(#pointers.rows(#name)),
                 }
             }

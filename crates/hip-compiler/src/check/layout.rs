@@ -5,7 +5,6 @@ use crate::llvm::{Node, tag};
 pub enum Access {
     ReadOnly,
     Exclusive,
-    Dealt,
     Racy,
 }
 
@@ -95,9 +94,9 @@ impl Layout {
     ///
     /// Kernels that are already queued still read them, and half an enum would be undefined behaviour.
     pub fn must_stay_whole(&self) -> bool {
-        self.views().iter().any(|(access, element)| {
-            matches!(access, Access::Exclusive | Access::Dealt) && !element.survives_tearing()
-        })
+        self.views()
+            .iter()
+            .any(|(access, element)| *access == Access::Exclusive && !element.survives_tearing())
     }
 
     /// Each buffer's access and element, in the order in which a thread binds them.
@@ -122,7 +121,6 @@ fn view(node: Node) -> Option<(Access, Node)> {
     let access = match name.strip_prefix("RawView<")?.rsplit_once(", hip_device::abi::")?.1 {
         "ReadOnly>" => Access::ReadOnly,
         "Exclusive>" => Access::Exclusive,
-        "Dealt>" => Access::Dealt,
         _ => Access::Racy,
     };
     Some((access, *node.type_arguments().first()?))

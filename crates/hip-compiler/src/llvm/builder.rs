@@ -99,8 +99,8 @@ impl Builder {
         llvm!(core::LLVMBuildBr(self.0, to.0));
     }
 
-    pub fn branch(&self, condition: Value, if_true: Block, if_false: Block) {
-        llvm!(core::LLVMBuildCondBr(self.0, condition.0, if_true.0, if_false.0));
+    pub fn branch(&self, condition: Value, if_true: Block, if_false: Block) -> Value {
+        Value(llvm!(core::LLVMBuildCondBr(self.0, condition.0, if_true.0, if_false.0)))
     }
 
     pub fn compare(&self, how: Predicate, left: Value, right: Value) -> Value {

@@ -1,5 +1,7 @@
 //! Blocks and the instructions in them.
 
+use std::ops::Range;
+
 use llvm_sys::LLVMValueKind as Kind;
 use llvm_sys::prelude::*;
 
@@ -173,10 +175,27 @@ impl Value {
         self
     }
 
-    /// Promises that a load or a call gives an integer below `bound`.
-    pub fn set_below(self, bound: u64) {
+    /// Promises that a load or a call gives an integer in a range.
+    pub fn set_range(self, Range { start, end }: Range<u64>) {
+        // An intrinsic's own attribute would hide the metadata.
+        if self.callee().is_some() {
+            let kind = llvm!(core::LLVMGetEnumAttributeKindForName(c"range".as_ptr(), 5));
+            let bits = self.ty().int_bits().expect("only an integer has a range");
+            let range = llvm!(core::LLVMCreateConstantRangeAttribute(
+                self.context(),
+                kind,
+                bits,
+                &start,
+                &end
+            ));
+            return llvm!(core::LLVMAddCallSiteAttribute(
+                self.0,
+                llvm_sys::LLVMAttributeReturnIndex,
+                range
+            ));
+        }
         let mut ends =
-            [0, bound].map(|end| llvm!(core::LLVMValueAsMetadata(self.ty().constant(end).0)));
+            [start, end].map(|end| llvm!(core::LLVMValueAsMetadata(self.ty().constant(end).0)));
         let range =
             llvm!(core::LLVMMDNodeInContext2(self.context(), ends.as_mut_ptr(), ends.len()));
         self.set_metadata("range", range);
@@ -202,6 +221,36 @@ impl Value {
         branches.iter().for_each(|branch| branch.set_metadata("llvm.loop", options));
     }
 
+    /// Whether the loop that this branch closes has an option whose name starts so.
+    pub fn has_loop_option(self, start: &str) -> bool {
+        let kind = llvm!(core::LLVMGetMDKindIDInContext(self.context(), c"llvm.loop".as_ptr(), 9));
+        let options = Value::new(llvm!(core::LLVMGetMetadata(self.0, kind)));
+        options.is_some_and(|options| {
+            options.operands().skip(1).any(|option| option.to_string().contains(start))
+        })
+    }
+
+    /// Says that a branch nearly always takes its first arm.
+    pub fn expect_true(self) {
+        let (context, int) =
+            (self.context(), Type(llvm!(core::LLVMInt32TypeInContext(self.context()))));
+        let [likely, unlikely] =
+            [1 << 20, 1].map(|weight| llvm!(core::LLVMValueAsMetadata(int.constant(weight).0)));
+        let mut parts = [
+            llvm!(core::LLVMMDStringInContext2(context, c"branch_weights".as_ptr(), 14)),
+            likely,
+            unlikely,
+        ];
+        self.set_metadata(
+            "prof",
+            llvm!(core::LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len())),
+        );
+    }
+
+    pub fn forget_location(self) {
+        llvm!(debuginfo::LLVMInstructionSetDebugLoc(self.0, std::ptr::null_mut()));
+    }
+
     fn set_metadata(self, kind: &str, node: LLVMMetadataRef) {
         let kind = llvm!(core::LLVMGetMDKindIDInContext(
             self.context(),
@@ -213,6 +262,19 @@ impl Value {
             kind,
             llvm!(core::LLVMMetadataAsValue(self.context(), node))
         ));
+    }
+
+    /// This value as some other plus a constant, by a sum that does not wrap.
+    pub fn as_sum(self) -> (Value, u64) {
+        let is_sum = self.is_disjoint_or()
+            || self.opcode() == Some(Opcode::LLVMAdd) && llvm!(core::LLVMGetNUW(self.0)) != 0;
+        match is_sum.then(|| self.operand(1).as_int()).flatten() {
+            Some(constant) => {
+                let (base, more) = self.operand(0).as_sum();
+                (base, more.saturating_add(constant))
+            }
+            None => (self, 0),
+        }
     }
 
     pub fn is_disjoint_or(self) -> bool {

@@ -34,16 +34,12 @@ impl Machine {
 
     /// Runs a pipeline, written as for `opt -passes`.
     pub fn run(&self, module: &Module, passes: &str) -> Result<()> {
-        let options = llvm!(pass_builder::LLVMCreatePassBuilderOptions());
-        let error = llvm!(pass_builder::LLVMRunPasses(
-            module.raw,
-            c_string(passes).as_ptr(),
-            self.0,
-            options
-        ));
-        llvm!(pass_builder::LLVMDisposePassBuilderOptions(options));
-        assert!(error.is_null(), "this toolchain's LLVM does not know the passes `{passes}`");
-        module.context.check()
+        run(module, passes, self.0)
+    }
+
+    /// Runs a pipeline that knows nothing of the processor.
+    pub fn run_generic(module: &Module, passes: &str) -> Result<()> {
+        run(module, passes, null_mut())
     }
 
     pub fn assembly(&self, module: &Module) -> Result<Vec<u8>> {
@@ -74,4 +70,13 @@ impl Drop for Machine {
     fn drop(&mut self) {
         llvm!(target_machine::LLVMDisposeTargetMachine(self.0));
     }
+}
+
+fn run(module: &Module, passes: &str, machine: LLVMTargetMachineRef) -> Result<()> {
+    let options = llvm!(pass_builder::LLVMCreatePassBuilderOptions());
+    let error =
+        llvm!(pass_builder::LLVMRunPasses(module.raw, c_string(passes).as_ptr(), machine, options));
+    llvm!(pass_builder::LLVMDisposePassBuilderOptions(options));
+    assert!(error.is_null(), "this toolchain's LLVM does not know the passes `{passes}`");
+    module.context.check()
 }

@@ -25,12 +25,21 @@ impl Type {
         Value(llvm!(core::LLVMConstInt(self.0, value, 0)))
     }
 
+    pub fn all_ones(self) -> Value {
+        Value(llvm!(core::LLVMConstAllOnes(self.0)))
+    }
+
     pub fn undefined(self) -> Value {
         Value(llvm!(core::LLVMGetUndef(self.0)))
     }
 
     pub fn address_space(self) -> u32 {
         llvm!(core::LLVMGetPointerAddressSpace(self.0))
+    }
+
+    pub fn int_bits(self) -> Option<u32> {
+        let is_int = llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMIntegerTypeKind;
+        is_int.then(|| llvm!(core::LLVMGetIntTypeWidth(self.0)))
     }
 
     /// 32 for `f32`, 64 for `f64`.

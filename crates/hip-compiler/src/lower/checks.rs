@@ -9,11 +9,13 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::failure::FAIL;
-use super::flow;
+use super::flow::Order;
+use super::ranges::{self, Assumptions};
+use super::{guards, precheck};
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Value};
 
 /// A check without a branch: it takes the condition for failure, and then the arguments of [`FAIL`].
-const CHECK: &str = "__hip_check";
+pub const CHECK: &str = "__hip_check";
 
 /// The most instructions that may move with a check onto a path that did not run them.
 const MOST_SPECULATED: usize = 12;
@@ -21,17 +23,38 @@ const MOST_SPECULATED: usize = 12;
 /// Moving more checks to one place would only hold their indices in registers for longer.
 const MOST_TOGETHER: usize = 32;
 
-pub fn hoist(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
-    if module.calls_to(FAIL).is_empty() {
+/// Takes what checks it can out of loops, before those are unrolled.
+pub fn leave_loops(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
+    if Order::of(kernel).loops().is_empty() || !make_calls(module, machine, kernel)? {
         return Ok(());
     }
+    machine.run(module, "function(loop-simplify)")?;
+    precheck::run(module, kernel);
+    machine.run(module, "always-inline")?;
+    guards::branch(module, machine, kernel, 1, &HashSet::new())
+}
+
+/// Turns the kernel's checks into calls of [`CHECK`], if it has any.
+fn make_calls(module: &Module, machine: &Machine, kernel: Value) -> Result<bool> {
     let check =
         module.declare(CHECK, module.context.void().function(&[module.context.int(1)], true));
     check.add_attribute("nounwind");
     while kernel.blocks().filter(|&block| straighten(block, check)).count() > 0 {
         machine.run(module, "function(simplifycfg)")?;
     }
-    let order = flow::Order::of(kernel);
+    Ok(!check.calls().is_empty())
+}
+
+pub fn hoist(
+    module: &Module,
+    machine: &Machine,
+    kernel: Value,
+    narrow: Option<&Assumptions>,
+) -> Result<()> {
+    if !make_calls(module, machine, kernel)? {
+        return Ok(());
+    }
+    let order = Order::of(kernel);
     for &block in order.blocks.iter().rev() {
         pull_from_arms(block);
         if let Some((between, join)) = order.join_after(block)
@@ -42,11 +65,14 @@ pub fn hoist(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
         }
         raise_within(block);
     }
-    branch_again(module, check)?;
-    machine.run(module, "always-inline,function(early-cse,simplifycfg)")
+    let sizes = narrow
+        .into_iter()
+        .flat_map(|narrow| ranges::size_loads(kernel, narrow))
+        .map(|(load, _)| load);
+    guards::branch(module, machine, kernel, MOST_TOGETHER, &sizes.collect())
 }
 
-fn calls(instruction: Value, name: &str) -> bool {
+pub fn calls(instruction: Value, name: &str) -> bool {
     instruction.callee().is_some_and(|callee| callee.is_function() && callee.name() == name)
 }
 
@@ -189,30 +215,4 @@ fn inputs(user: Value, is_late: &impl Fn(Value) -> bool) -> Option<Vec<Value>> {
     }
     let mut found = Vec::new();
     visit(user, is_late, &mut found).map(|()| found)
-}
-
-/// Makes each check a call to a function that branches, for the inliner to split the blocks.
-fn branch_again(module: &Module, check: Value) -> Result<()> {
-    for call in check.calls() {
-        let words: String =
-            (2..call.arguments().len()).map(|index| format!(", i64 %word{index}")).collect();
-        let name = format!("{CHECK}.{}", call.arguments().len());
-        if module.function(&name).is_none() {
-            module.link_text(&format!(
-                "declare void @{FAIL}(i32, ...)
-                 define void @{name}(i1 %fails, i32 %site{words}) alwaysinline {{
-                   br i1 %fails, label %fail, label %pass, !prof !{{!\"branch_weights\", i32 1, i32 1000000}}
-                 fail:
-                   call void(i32, ...) @{FAIL}(i32 %site{words})
-                   unreachable
-                 pass:
-                   ret void
-                 }}"
-            ))?;
-        }
-        Builder::before(call)
-            .call(module.function(&name).expect("it was just linked"), &call.arguments());
-        call.erase();
-    }
-    Ok(())
 }

@@ -3,7 +3,6 @@
 
 use std::collections::HashMap;
 
-use super::failure::REPORTER;
 use crate::llvm::{Builder, Module, Opcode, Predicate, Type, Value};
 
 /// Returns whether there was any indirect call.
@@ -68,9 +67,9 @@ fn chooser(module: &Module, number: usize, call: Value, callees: &[Value]) -> Va
 
 /// Nothing calls a function any more, so a number serves as its address.
 pub fn drop_functions(module: &Module, kernel: Value) {
-    let functions = module.functions().filter(|&function| {
-        function != kernel && function.name() != REPORTER && !function.name().starts_with("llvm.")
-    });
+    let functions = module
+        .functions()
+        .filter(|&function| function != kernel && !function.name().starts_with("llvm."));
     let functions: Vec<_> = functions.collect();
     let builder = Builder::before(kernel.instructions().next().expect("a kernel has a body"));
     for (number, function) in (1..).zip(&functions) {

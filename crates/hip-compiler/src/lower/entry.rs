@@ -48,8 +48,8 @@ pub fn write(
         let aliasing = match access {
             Access::ReadOnly => "noalias readonly",
             // `noalias` would let stores move past a panic.
-            Access::Exclusive | Access::Dealt if layout.must_stay_whole() => "",
-            Access::Exclusive | Access::Dealt => "noalias",
+            Access::Exclusive if layout.must_stay_whole() => "",
+            Access::Exclusive => "noalias",
             // `noalias` would let accesses move across a barrier.
             Access::Racy => "",
         };

@@ -17,7 +17,13 @@ pub const FAIL: &str = "__hip_fail";
 /// The function in `hip-device` that writes the report.
 pub const REPORT: &str = "__hip_report";
 
-/// Has every panic share one copy of the code that reports it.
+/// A function of the header, the site and the words, which is inlined: a real call would need a stack on
+/// AMD, and costs ptxas its uniform registers.
+const REPORTER: &str = "__hip_reporter";
+
+/// The most panics that each get their own copy of the report's code.
+const MOST_COPIES: usize = 24;
+
 pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor) -> Result<()> {
     let calls: Vec<_> =
         module.calls_to(FAIL).into_iter().filter(|call| call.function() == kernel).collect();
@@ -37,7 +43,7 @@ pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor)
         };
         match vendor {
             // A path that never comes back costs ptxas no registers and no reconvergence.
-            Vendor::Nvidia => {
+            Vendor::Nvidia if calls.len() <= MOST_COPIES => {
                 let exit =
                     module.declare("llvm.nvvm.exit", module.context.void().function(&[], false));
                 for &call in &calls {
@@ -45,8 +51,8 @@ pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor)
                     Builder::before(call).call(exit, &[]);
                 }
             }
-            // A call would need a stack, and can only end the whole wave.
-            Vendor::Amd => {
+            // On AMD only a return can end one lane of a wave.
+            _ => {
                 let block = kernel.append_block();
                 let builder = Builder::at_end(block);
                 let phis: Vec<_> =
@@ -68,13 +74,11 @@ pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor)
     machine.run(module, "always-inline,function(sroa<modify-cfg>,memcpyopt,sroa<modify-cfg>,infer-address-spaces,instsimplify,early-cse,sink)")
 }
 
-/// A function of the header, the site and so many words.
 fn reporter(module: &Module, words: usize, vendor: Vendor) -> Result<Value> {
-    let attributes = if vendor == Vendor::Nvidia { "noinline cold" } else { "alwaysinline" };
     let (parameters, stores) = message::store_words(words);
     module.link_text(&format!(
         "declare void @{REPORT}(ptr, i32, ptr)
-         define void @{REPORTER}(ptr %header, i32 %site{parameters}) nounwind {attributes} {{
+         define void @{REPORTER}(ptr %header, i32 %site{parameters}) nounwind alwaysinline {{
            %stack = alloca [{REPORT_WORDS} x i64], addrspace({space})
            %words = {cast} ptr addrspace({space}) %stack to ptr
            {stores}
@@ -86,6 +90,3 @@ fn reporter(module: &Module, words: usize, vendor: Vendor) -> Result<Value> {
     ))?;
     Ok(module.function(REPORTER).expect("it was just linked"))
 }
-
-/// The one function beside the kernel that may be left in a module.
-pub const REPORTER: &str = "__hip_reporter";

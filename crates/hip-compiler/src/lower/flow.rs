@@ -8,9 +8,21 @@ use crate::llvm::{Block, Value};
 const MOST_BETWEEN: usize = 8;
 
 pub struct Loop {
+    pub header: Block,
     pub blocks: HashSet<Block>,
-    /// The blocks that jump back to its start.
-    pub latches: Vec<Block>,
+    latches: Vec<Block>,
+}
+
+impl Loop {
+    /// Whether a value is worked out inside the loop.
+    pub fn holds(&self, value: Value) -> bool {
+        value.opcode().is_some() && self.blocks.contains(&value.block())
+    }
+
+    /// The branches that jump back to its start.
+    pub fn ends(&self) -> Vec<Value> {
+        self.latches.iter().map(|latch| latch.terminator()).collect()
+    }
 }
 
 /// The reachable blocks, each before its successors except along a loop's way back.
@@ -44,7 +56,7 @@ impl Order {
                     pending.extend(block.predecessors().into_iter().filter(is_later));
                 }
             }
-            (!latches.is_empty()).then_some(Loop { blocks, latches })
+            (!latches.is_empty()).then_some(Loop { header, blocks, latches })
         };
         self.blocks.iter().filter_map(starting_at).collect()
     }

@@ -3,11 +3,13 @@
 mod arch;
 mod atomics;
 mod checks;
+mod counting;
 mod dispatch;
 mod emit;
 mod entry;
 mod failure;
 mod flow;
+mod guards;
 mod half;
 mod lines;
 mod link;
@@ -15,10 +17,12 @@ mod math;
 mod message;
 mod narrow;
 mod panics;
+mod precheck;
 mod prelude;
 mod prints;
 mod ranges;
 mod shared;
+mod speculate;
 mod template;
 mod unroll;
 mod variables;
@@ -45,11 +49,17 @@ use crate::llvm::{Context, Machine, Module};
 use crate::toolchain::Toolchain;
 
 /// LLVM's own limits are a CPU's. With these, loops over register tiles unroll as they do under nvcc.
-pub const LLVM_OPTIONS: [&str; 2] = ["-unroll-threshold=2500", "-unroll-partial-threshold=300"];
+pub const LLVM_OPTIONS: [&str; 3] =
+    ["-unroll-threshold=1200", "-unroll-partial-threshold=300", "-unroll-runtime-multi-exit"];
 
 /// Inlines everything, and folds just enough to find the constants that the next steps read.
 const INLINE: &str = "cgscc(devirt<4>(inline<only-mandatory>,\
-    function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg,tailcallelim))),globaldce";
+    function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg<no-speculate-blocks>,tailcallelim))),globaldce";
+
+/// Iterators become plain loops only by jump threading, and only before their branches turn into selects.
+/// LLVM skips that pass if it knows that the target is a GPU, though it does respect `convergent`.
+const UNTANGLE: &str = "function(instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,\
+    simplifycfg<no-speculate-blocks>,instcombine<no-verify-fixpoint>,jump-threading)";
 
 /// One instance, compiled for one architecture.
 pub struct Code {
@@ -94,7 +104,7 @@ impl Lowering<'_> {
         let shared = shared::allocate(&module);
         math::bind(&module, instance.options);
         half::bind(&module)?;
-        let narrow = self.narrow.then(|| Assumptions::new(&module, &instance.layout));
+        let mut narrow = self.narrow.then(|| Assumptions::new(&module, instance));
         prelude::link(&module, arch, self.narrow)?;
         arch::answer(&module, arch)?;
         let (variables, has_printer) = (variables::used(&module), prints::are_reached(&module));
@@ -113,7 +123,15 @@ impl Lowering<'_> {
         entry::bind_header(&module, kernel);
         unroll::apply_hints(&module, kernel);
         math::relax(&module, instance.options);
-        ranges::state(&module, &machine, kernel, narrow.as_ref())?;
+        ranges::state(&module, &machine, kernel, narrow.as_mut())?;
+        Machine::run_generic(&module, UNTANGLE)?;
+        // Short loops have to be unrolled before their checks can be seen through, hence two rounds.
+        machine.run(&module, "thinlto-pre-link<O2>")?;
+        narrow.iter_mut().for_each(|narrow| speculate::run(&module, kernel, narrow));
+        if !whole {
+            checks::leave_loops(&module, &machine, kernel)?;
+        }
+        unroll::overlap_loads(&module, &machine, kernel)?;
         machine.run(&module, "default<O3>")?;
         arch::bind_argument_addresses(&module, kernel)?;
 
@@ -124,7 +142,7 @@ impl Lowering<'_> {
         }
         narrow::run(&module, &machine, kernel)?;
         if !whole {
-            checks::hoist(&module, &machine, kernel)?;
+            checks::hoist(&module, &machine, kernel, narrow.as_ref())?;
         }
         failure::report(&module, &machine, kernel, arch.vendor())?;
         atomics::keep_orderings(&module, arch);

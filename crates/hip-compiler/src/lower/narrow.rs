@@ -10,10 +10,14 @@ use crate::llvm::{Builder, Machine, Module, Opcode, Predicate, Value};
 
 pub fn run(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
     let (wide, narrow) = (module.context.int(64), module.context.int(32));
-    let small = small_values(module, machine, kernel)?;
+    let [small, signed] = small_values(module, machine, kernel)?;
+    let constant = |value: Value| value.as_int().filter(|_| value.ty() == wide);
     let is_small = |value: Value| {
-        small.contains(&value)
-            || value.ty() == wide && value.as_int().is_some_and(|it| it >> 32 == 0)
+        small.contains(&value) || constant(value).is_some_and(|it| u32::try_from(it).is_ok())
+    };
+    let is_signed = |value: Value| {
+        signed.contains(&value)
+            || constant(value).is_some_and(|it| i32::try_from(it as i64).is_ok())
     };
 
     // The low half of each value that is rewritten. Its users still see the original until the end.
@@ -32,6 +36,8 @@ pub fn run(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
         let builder = Builder::before(instruction);
         let operand = |index| half(&halves, instruction.operand(index), &builder);
         let operands_are_small = || instruction.operands().take(2).all(is_small);
+        let operands_are_signed = || instruction.operands().take(2).all(is_signed);
+        let all_are_small = || is_small(instruction) && operands_are_small();
         let low =
             match instruction.opcode() {
                 Some(LLVMICmp) if operands_are_small() => {
@@ -41,10 +47,18 @@ pub fn run(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
                     ));
                     continue;
                 }
-                _ if !small.contains(&instruction) => continue,
+                // Sign extension keeps both orders, so this serves `x.wrapping_sub(1) < n`.
+                Some(LLVMICmp) if operands_are_signed() => {
+                    comparisons.push((
+                        instruction,
+                        builder.compare(instruction.predicate(), operand(0), operand(1)),
+                    ));
+                    continue;
+                }
+                _ if !small.contains(&instruction) && !signed.contains(&instruction) => continue,
                 Some(LLVMPHI) => builder.phi(narrow),
                 Some(LLVMSelect) => builder.select(instruction.operand(0), operand(1), operand(2)),
-                Some(opcode @ (LLVMAdd | LLVMMul)) if operands_are_small() => {
+                Some(opcode @ (LLVMAdd | LLVMMul)) if all_are_small() => {
                     builder.binary(opcode, operand(0), operand(1)).never_wrapping()
                 }
                 // The low half of these depends on the low halves alone.
@@ -52,22 +66,22 @@ pub fn run(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
                     let low = builder.binary(opcode, operand(0), operand(1));
                     if instruction.is_disjoint_or() { low.disjoint() } else { low }
                 }
-                Some(opcode @ (LLVMUDiv | LLVMURem)) if operands_are_small() => {
+                Some(opcode @ (LLVMUDiv | LLVMURem)) if all_are_small() => {
                     builder.binary(opcode, operand(0), operand(1))
                 }
                 Some(opcode @ (LLVMShl | LLVMLShr))
-                    if operands_are_small()
+                    if all_are_small()
                         && instruction.operand(1).as_int().is_some_and(|by| by < 32) =>
                 {
                     let low = builder.binary(opcode, operand(0), operand(1));
                     if opcode == LLVMShl { low.never_wrapping() } else { low }
                 }
                 Some(LLVMCall)
-                    if let Some(name) = lesser_or_greater(instruction)
-                        && operands_are_small() =>
+                    if let Some(name) = lesser_or_greater(instruction, all_are_small())
+                        && (all_are_small() || operands_are_signed()) =>
                 {
                     builder.call(
-                        module.declare(name, narrow.function(&[narrow; 2], false)),
+                        module.declare(&name, narrow.function(&[narrow; 2], false)),
                         &[operand(0), operand(1)],
                     )
                 }
@@ -101,7 +115,8 @@ pub fn run(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
         let place = std::iter::successors(last.next(), |it| it.next())
             .find(|it| !it.is_phi())
             .expect("a block ends with a terminator");
-        original.replace_uses_with(Builder::before(place).cast(Opcode::LLVMZExt, low, wide));
+        let extend = if small.contains(&original) { Opcode::LLVMZExt } else { Opcode::LLVMSExt };
+        original.replace_uses_with(Builder::before(place).cast(extend, low, wide));
         if is_read_off {
             low.set_operand(0, original);
         }
@@ -121,25 +136,29 @@ fn unsigned(predicate: Predicate) -> Predicate {
     }
 }
 
-fn lesser_or_greater(call: Value) -> Option<&'static str> {
-    match &*call.callee()?.name() {
-        "llvm.umin.i64" | "llvm.smin.i64" => Some("llvm.umin.i32"),
-        "llvm.umax.i64" | "llvm.smax.i64" => Some("llvm.umax.i32"),
-        _ => None,
-    }
+/// The 32-bit twin of a minimum or a maximum.
+fn lesser_or_greater(call: Value, is_unsigned: bool) -> Option<String> {
+    let name = call.callee()?.name();
+    let (sign, which) = name.strip_prefix("llvm.")?.strip_suffix(".i64")?.split_at_checked(1)?;
+    ["min", "max"]
+        .contains(&which)
+        .then(|| format!("llvm.{}{which}.i32", if is_unsigned { "u" } else { sign }))
 }
 
-/// The 64-bit instructions whose results are below 2^32.
+/// The 64-bit instructions whose results fit a `u32`, and those whose results fit an `i32`.
 ///
 /// LLVM's C interface offers no analysis. So a copy of the kernel asks the question of each value, and
 /// the optimiser folds the questions that it can answer.
-fn small_values(module: &Module, machine: &Machine, kernel: Value) -> Result<HashSet<Value>> {
+fn small_values(module: &Module, machine: &Machine, kernel: Value) -> Result<[HashSet<Value>; 2]> {
     let (wide, copy) = (module.context.int(64), module.clone());
     let candidates =
         |kernel: Value| kernel.instructions().filter(|it| it.ty() == wide).collect::<Vec<_>>();
     let ask = copy.declare(
         "__hip_ask",
-        module.context.void().function(&[wide, module.context.int(1)], false),
+        module
+            .context
+            .void()
+            .function(&[wide, module.context.int(1), module.context.int(1)], false),
     );
     ["nounwind", "willreturn"].into_iter().for_each(|attribute| ask.add_attribute(attribute));
     for (number, value) in
@@ -149,13 +168,9 @@ fn small_values(module: &Module, machine: &Machine, kernel: Value) -> Result<Has
             .find(|it| !it.is_phi())
             .expect("a block ends with a terminator");
         let builder = Builder::before(place);
-        builder.call(
-            ask,
-            &[
-                wide.constant(number),
-                builder.compare(Predicate::LLVMIntULT, value, wide.constant(1 << 32)),
-            ],
-        );
+        let fits = |value| builder.compare(Predicate::LLVMIntULT, value, wide.constant(1 << 32));
+        let shifted = builder.binary(Opcode::LLVMAdd, value, wide.constant(1 << 31));
+        builder.call(ask, &[wide.constant(number), fits(value), fits(shifted)]);
     }
     // `step_by` counts with this, which hides its range from the analysis of loops.
     for call in copy.calls_to("llvm.usub.sat.i64") {
@@ -173,6 +188,17 @@ fn small_values(module: &Module, machine: &Machine, kernel: Value) -> Result<Has
     )?;
 
     let (candidates, answers) = (candidates(kernel), copy.calls_to("__hip_ask"));
-    let yes = answers.into_iter().filter(|answer| answer.operand(1).as_int() == Some(1));
-    Ok(yes.filter_map(|answer| Some(candidates[answer.operand(0).as_int()? as usize])).collect())
+    let number =
+        |answer: &Value| answer.operand(0).as_int().expect("a question keeps its number") as usize;
+    Ok([1, 2].map(|question| {
+        // A question may have been copied, and then each copy has to say yes.
+        let (yes, no): (Vec<_>, Vec<_>) =
+            answers.iter().partition(|answer| answer.operand(question).as_int() == Some(1));
+        let doubtful: HashSet<_> = no.into_iter().map(number).collect();
+        yes.into_iter()
+            .map(number)
+            .filter(|number| !doubtful.contains(number))
+            .map(|number| candidates[number])
+            .collect()
+    }))
 }

@@ -1,8 +1,17 @@
-//! Moves each `hip::unroll` hint onto the loop around it.
+//! Tells LLVM how far to unroll loops.
 
-use super::flow::Order;
-use crate::llvm::{Module, Value};
+use std::collections::HashMap;
 
+use anyhow::Result;
+
+use super::checks::calls;
+use super::failure::FAIL;
+use super::flow::{Loop, Order};
+use super::{entry, ranges};
+use crate::llvm::{Block, Builder, Machine, Module, Opcode, Value};
+use crate::search::Search;
+
+/// Moves each `hip::unroll` hint onto the loop around it.
 pub fn apply_hints(module: &Module, kernel: Value) {
     let hints = module.calls_to("__hip_unroll");
     let loops = if hints.is_empty() { Vec::new() } else { Order::of(kernel).loops() };
@@ -12,7 +21,7 @@ pub fn apply_hints(module: &Module, kernel: Value) {
             .filter(|it| it.blocks.contains(&hint.block()))
             .min_by_key(|it| it.blocks.len());
         if let (Some(innermost), Some(times)) = (innermost, hint.operand(0).as_int()) {
-            let ends: Vec<_> = innermost.latches.iter().map(|latch| latch.terminator()).collect();
+            let ends = innermost.ends();
             match times {
                 0 => Value::set_loop_option(&ends, "llvm.loop.unroll.full", None),
                 1 => Value::set_loop_option(&ends, "llvm.loop.unroll.disable", None),
@@ -21,4 +30,113 @@ pub fn apply_hints(module: &Module, kernel: Value) {
         }
         hint.erase();
     }
+}
+
+/// The most instructions in a loop that is unrolled unasked.
+const SMALL_LOOP: usize = 80;
+
+/// Unrolls each small inner loop that loads, so that a few turns' loads overlap. Left alone, LLVM passes
+/// over a loop whose step is not a constant, and takes others so many at a time that short ones gain nothing.
+pub fn overlap_loads(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
+    let loops = Order::of(kernel).loops();
+    let mut stand_ins = HashMap::new();
+    for it in &loops {
+        let is_innermost = loops
+            .iter()
+            .all(|other| other.blocks == it.blocks || !other.blocks.is_subset(&it.blocks));
+        let body: Vec<_> = it.blocks.iter().flat_map(|block| block.instructions()).collect();
+        let ends = it.ends();
+        if !is_innermost
+            || body.len() > SMALL_LOOP
+            || ends.iter().any(|end| end.has_loop_option("llvm.loop.unroll"))
+        {
+            continue;
+        }
+        let is_collective = |call: &Value| {
+            call.callee()
+                .is_some_and(|callee| !callee.is_function() || callee.has_attribute("convergent"))
+        };
+        let collectives: Vec<_> = body.iter().copied().filter(is_collective).collect();
+        let mut loads = body.iter().filter(|it| it.opcode() == Some(Opcode::LLVMLoad));
+        let is_worthwhile = match collectives[..] {
+            [] => loads.next().is_some(),
+            _ => {
+                loads.any(|load| is_buffer(root(load.operand(0))))
+                    && collectives.iter().all(|call| call.callee().is_some_and(Value::is_function))
+                    && turns_alike(it)
+            }
+        };
+        if is_worthwhile {
+            Value::set_loop_option(
+                &ends,
+                "llvm.loop.unroll.count",
+                Some(module.context.int(32).constant(4)),
+            );
+            // LLVM copies a barrier only if it does not know it for one.
+            for call in collectives {
+                let real = call.callee().expect("it is a call");
+                let stand_in =
+                    module.declare(&format!("__hip_stand_in.{}", real.name()), real.content_type());
+                stand_ins.insert(stand_in, real);
+                call.replace_with(Builder::before(call).call(stand_in, &call.arguments()));
+            }
+        }
+    }
+    if !stand_ins.is_empty() {
+        machine.run(module, "function(loop-unroll<no-partial;no-runtime;no-peeling>)")?;
+        stand_ins.into_iter().for_each(|(stand_in, real)| stand_in.replace_with(real));
+    }
+    Ok(())
+}
+
+/// What a pointer was worked out from.
+fn root(pointer: Value) -> Value {
+    match pointer.opcode() {
+        Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) => root(pointer.operand(0)),
+        _ => pointer,
+    }
+}
+
+fn is_buffer(root: Value) -> bool {
+    root.opcode().is_none() && !root.is_constant()
+}
+
+/// Whether every thread that does not panic takes the same number of turns, so that after unrolling they
+/// all still meet at the same copy of a barrier.
+fn turns_alike(it: &Loop) -> bool {
+    let [end] = it.ends()[..] else { return false };
+    let fails = |block: &Block| block.instructions().any(|it| calls(it, FAIL));
+    let leaves = |block: &&Block| {
+        block.successors().iter().any(|next| !it.blocks.contains(next) && !fails(next))
+    };
+    let counter_block = end.block().successors().into_iter().find(|next| it.blocks.contains(next));
+    // Only the loop's own counters may be phis: any other could choose by a thread's own branch.
+    let is_counter = |value: Value| {
+        value.is_phi() && Some(value.block()) == counter_block && value.incoming().len() == 2
+    };
+    let is_size = |value: Value| {
+        value.opcode() == Some(Opcode::LLVMLoad)
+            && ranges::loads(entry::arguments(value.function()), 0)
+                .iter()
+                .any(|&(load, _)| load == value)
+    };
+    let inputs = Search::new([end.operand(0)], |value| {
+        let inputs = if value.is_speculatable() || is_counter(value) {
+            value.operands().collect()
+        } else {
+            Vec::new()
+        };
+        inputs
+            .into_iter()
+            .filter(|input| !input.is_constant())
+            .map(|input| (value, input))
+            .collect()
+    });
+    // A vendor's intrinsic may read the thread's index.
+    let is_vendors = |callee: Value| {
+        ["llvm.nvvm.", "llvm.amdgcn."].iter().any(|start| callee.name().starts_with(start))
+    };
+    let is_pure = |value: Value| value.is_speculatable() && !value.callee().is_some_and(is_vendors);
+    it.blocks.iter().filter(leaves).eq([&end.block()])
+        && inputs.reached().all(|value| is_pure(value) || is_counter(value) || is_size(value))
 }

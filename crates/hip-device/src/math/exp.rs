@@ -11,6 +11,18 @@ pub fn exp<F: Float>(x: F) -> F {
     significand.scale(n)
 }
 
+/// `e^x` in half the instructions, through the GPU's own `2^x` on a reduced argument.
+#[cfg(hip_device)]
+pub fn exp_by_hardware(x: f32) -> f32 {
+    /// Adding this rounds to a whole number, and leaves its biased exponent in the low bits.
+    const ROUNDER: f32 = 12_582_912.0 + 127.0;
+    const LOG2_E_REST: f32 = (LOG2_E - LOG2_E as f32 as f64) as f32;
+    // Beyond the normal powers of two, the reduced argument takes up what is left.
+    let rounded = x.mul_add(LOG2_E as f32, ROUNDER).max(ROUNDER - 126.0).min(ROUNDER + 127.0);
+    let reduced = x.mul_add(LOG2_E_REST, x.mul_add(LOG2_E as f32, ROUNDER - rounded));
+    super::hardware::exp2(reduced) * f32::from_bits(rounded.to_bits() << 23)
+}
+
 pub fn exp2<F: Float>(x: F) -> F {
     let x = x.at_least(F::pick(-152.0, -1077.0)).at_most(F::pick(129.0, 1025.0));
     let (whole, n) = x.nearest_to_product(F::ONE);

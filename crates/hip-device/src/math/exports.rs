@@ -37,7 +37,7 @@ macro_rules! irregular {
 accurate! {
     sin(x) cos(x) tan(x) asin(x) acos(x) atan(x) atan2(y, x)
     sinh(x) cosh(x) tanh(x) asinh(x) acosh(x) atanh(x)
-    exp(x) exp2(x) exp10(x) expm1(x) log(x) log2(x) log10(x) log1p(x)
+    exp2(x) exp10(x) expm1(x) log(x) log2(x) log10(x) log1p(x)
     pow(x, y) cbrt(x) hypot(x, y) fmod(x, y) fdim(x, y) round(x)
     erf(x) erfc(x) lgamma(x) tgamma(x)
 }
@@ -46,5 +46,7 @@ approximate! {
     exp(x) exp2(x) exp10(x) log(x) log2(x) log10(x) sin(x) cos(x) tan(x) pow(x, y) tanh(x)
 }
 
+export!("__hip_" exp "f" (x: f32) -> f32 { super::exp::exp_by_hardware(x) });
+export!("__hip_" exp "" (x: f64) -> f64 { portable::exp(x) });
 irregular!(f32, "f", "f_r");
 irregular!(f64, "", "_r");

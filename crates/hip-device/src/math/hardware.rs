@@ -14,9 +14,22 @@ pub fn rounded_reciprocal(x: f32) -> f32 {
     }
 }
 
+/// As [`rsqrt`], but right for subnormals too.
+#[cfg(not(all(hip_device, target_arch = "nvptx64")))]
+#[inline]
+pub fn rsqrt_of_any(x: f32) -> f32 {
+    let scale = if x.abs() < f32::MIN_POSITIVE { 4096.0 } else { 1.0 };
+    rsqrt(x * (scale * scale)) * scale
+}
+
+#[cfg(all(hip_device, target_arch = "nvptx64"))]
+pub use platform::rsqrt_of_any;
+
 #[cfg(all(hip_device, target_arch = "nvptx64"))]
 mod platform {
     unsafe extern "unadjusted" {
+        #[link_name = "llvm.nvvm.rsqrt.approx.f"]
+        pub safe fn rsqrt_of_any(x: f32) -> f32;
         #[link_name = "llvm.nvvm.ex2.approx.ftz.f32"]
         pub safe fn exp2(x: f32) -> f32;
         #[link_name = "llvm.nvvm.lg2.approx.ftz.f"]

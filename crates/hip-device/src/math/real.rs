@@ -56,10 +56,7 @@ pub trait Real: Sealed {
 impl Real for f32 {
     #[inline]
     fn rsqrt(self) -> Self {
-        // The instruction would flush a subnormal to zero.
-        let subnormal = self.abs() < Self::MIN_POSITIVE;
-        let root = hardware::rsqrt(if subnormal { self * Self::power_of_two(24) } else { self });
-        if subnormal { root * Self::power_of_two(12) } else { root }
+        hardware::rsqrt_of_any(self)
     }
 }
 

@@ -11,12 +11,14 @@ use crate::{Dim3, Scope, Slot};
 
 unsafe extern "C" {
     /// Whether this is the version of the kernel for small sizes.
-    safe fn __hip_is_narrow() -> bool;
-    /// The same, and makes that version serve only launches in one dimension with a thread for each
-    /// element of each `Disjoint`.
+    #[link_name = "__hip_is_narrow"]
+    pub safe fn is_narrow() -> bool;
+    /// The same, and makes that version serve only launches in one dimension.
     #[link_name = "__hip_is_flat"]
     pub safe fn is_flat() -> bool;
-    safe fn __hip_below(value: u32, bound: u32) -> u32;
+    /// Returns `threads`, or the constant that a narrow version takes it for.
+    safe fn __hip_block_size(threads: u32, axis: u32) -> u32;
+    safe fn __hip_within(value: u32, start: u32, end: u32) -> u32;
     safe fn __hip_fence(variant: u32);
     safe fn __hip_header() -> *const Header;
     safe fn __hip_shared(size: usize, align: usize) -> *mut u8;
@@ -37,29 +39,30 @@ pub fn for_each_thread(thread: impl Fn()) {
 }
 
 pub fn thread_idx() -> Dim3 {
-    below(hardware_thread_idx(), 1024).into()
+    within(hardware_thread_idx(), 0, 1024).into()
 }
 
 pub fn block_dim() -> Dim3 {
-    below(hardware_block_dim(), 1025).into()
+    let [x, y, z] = within(hardware_block_dim(), 1, 1025);
+    [__hip_block_size(x, 0), __hip_block_size(y, 1), __hip_block_size(z, 2)].into()
 }
 
 pub fn block_idx() -> Dim3 {
-    bounded(hardware_block_idx())
+    bounded(hardware_block_idx(), 0)
 }
 
 pub fn grid_dim() -> Dim3 {
-    bounded(hardware_grid_dim())
+    bounded(hardware_grid_dim(), 1)
 }
 
 /// The runtime launches a narrow version on no larger grid.
-fn bounded(blocks: [u32; 3]) -> Dim3 {
-    if __hip_is_narrow() { below(blocks, NARROW_BLOCKS as u32) } else { blocks }.into()
+fn bounded(blocks: [u32; 3], least: u32) -> Dim3 {
+    if is_narrow() { within(blocks, least, NARROW_BLOCKS as u32) } else { blocks }.into()
 }
 
-/// Tells the optimiser a constant bound on values that are fresh from a register or a parameter.
-fn below([x, y, z]: [u32; 3], bound: u32) -> [u32; 3] {
-    [__hip_below(x, bound), __hip_below(y, bound), __hip_below(z, bound)]
+/// Tells the optimiser constant bounds on values that are fresh from a register or a parameter.
+fn within([x, y, z]: [u32; 3], start: u32, end: u32) -> [u32; 3] {
+    [__hip_within(x, start, end), __hip_within(y, start, end), __hip_within(z, start, end)]
 }
 
 pub fn thread_rank() -> usize {
@@ -92,7 +95,7 @@ pub fn shared<T, Site>() -> *mut u8 {
 
 /// The start and size of the block's launch-sized shared memory.
 pub fn launch_shared<T>() -> (*mut u8, usize) {
-    let bytes = __hip_below(header().shared_bytes, 1 << 24);
+    let bytes = __hip_within(header().shared_bytes, 0, 1 << 24);
     (__hip_launch_shared(const { align_of::<T>() }), bytes as usize)
 }
 

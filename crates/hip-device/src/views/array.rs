@@ -1,5 +1,7 @@
 use std::ops::Index;
 
+use crate::target;
+
 /// A slice seen as a row-major array of `D` dimensions.
 ///
 /// Its size is checked once, when it is made. An index is then compared only with its own dimension,
@@ -18,11 +20,12 @@ impl<'a, T, const D: usize> Array<'a, T, D> {
     #[inline]
     #[track_caller]
     pub fn new(elements: &'a [T], shape: [usize; D]) -> Self {
-        let (len, needed) = (elements.len(), shape.into_iter().fold(1, usize::saturating_mul));
-        assert!(
-            needed <= len && needed < usize::MAX,
-            "an array of this shape needs {needed} elements, but the slice has {len}"
-        );
+        // Stopping just past the length keeps each product small, and a zero still makes it none.
+        let len = elements.len().min(isize::MAX as usize);
+        let needed = shape
+            .into_iter()
+            .fold(1, |needed: usize, size| needed.min(len + 1).saturating_mul(size));
+        assert!(needed <= len, "a slice of {len} elements is too short for an array of this shape");
         Self { elements, shape }
     }
 
@@ -43,13 +46,8 @@ impl<'a, T, const D: usize> Array<'a, T, D> {
     /// Each index must be within its dimension.
     #[inline]
     unsafe fn get_unchecked(&self, index: [usize; D]) -> &'a T {
-        // SAFETY: the offset is then below the product of the dimensions, which `new` has checked.
-        unsafe {
-            let step = |offset: usize, axis: usize| {
-                offset.unchecked_mul(self.shape[axis]).unchecked_add(index[axis])
-            };
-            self.elements.get_unchecked((0..D).fold(0, step))
-        }
+        // SAFETY: the shape fits the slice, as `new` has checked.
+        unsafe { &*self.elements.as_ptr().add(offset(self.elements.len(), self.shape, index)) }
     }
 
     #[inline]
@@ -110,3 +108,28 @@ impl<T, const D: usize> Clone for Array<'_, T, D> {
 }
 
 impl<T, const D: usize> Copy for Array<'_, T, D> {}
+
+/// Where an index lies in a row-major array.
+///
+/// # Safety
+/// Each index must be within its dimension, and the dimensions' product at most `len`.
+#[inline]
+pub(super) unsafe fn offset<const D: usize>(
+    len: usize,
+    shape: [usize; D],
+    index: [usize; D],
+) -> usize {
+    macro_rules! fold_as {
+        ($int:ty) => {{
+            let step = |offset: $int, axis: usize| {
+                // SAFETY: every partial result is below `len`.
+                unsafe {
+                    offset.unchecked_mul(shape[axis] as $int).unchecked_add(index[axis] as $int)
+                }
+            };
+            (0..D).fold(0, step) as usize
+        }};
+    }
+    // Signed numbers let the compiler turn `x - 1` into a constant offset.
+    if target::is_narrow() && len <= i32::MAX as usize { fold_as!(i32) } else { fold_as!(usize) }
+}

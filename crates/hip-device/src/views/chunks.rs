@@ -1,6 +1,7 @@
 use super::deal::Deal;
 use super::{Disjoint, FromRows, Rows, Whole};
 use crate::Value;
+use crate::abi::Need;
 
 /// The chunks of a buffer that go to one thread or block.
 struct Cut<'a, T> {
@@ -34,8 +35,13 @@ impl<'s, T: Value> FromRows<'s> for Chunks<'s, T> {
     type Element = T;
 
     #[inline]
+    fn need(rows: Rows) -> Need {
+        Need { threads: rows.height, ..Need::default() }
+    }
+
+    #[inline]
     unsafe fn from_rows(buffer: Whole<'s, T>, Rows { width, height }: Rows) -> Self {
-        Self(Cut { buffer, width, numbers: Deal::to_threads(height) })
+        Self(Cut { buffer, width, numbers: Deal::to_threads(height).needed() })
     }
 }
 
@@ -60,8 +66,13 @@ impl<'s, T: Value> FromRows<'s> for BlockChunks<'s, T> {
     type Element = T;
 
     #[inline]
+    fn need(rows: Rows) -> Need {
+        Need { blocks: rows.height, ..Need::default() }
+    }
+
+    #[inline]
     unsafe fn from_rows(buffer: Whole<'s, T>, Rows { width, height }: Rows) -> Self {
-        Self(Cut { buffer, width, numbers: Deal::to_blocks(height) })
+        Self(Cut { buffer, width, numbers: Deal::to_blocks(height).needed() })
     }
 }
 

@@ -22,17 +22,20 @@ impl Deal {
         Self::new(global_id(), global_size(), end)
     }
 
-    /// For a `Disjoint` parameter. With a thread for each element, a turn that never comes again makes a
-    /// loop over them an `if`.
+    /// For a view whose [`Need`](crate::abi::Need) asks for a player for each index. In a narrow version of
+    /// the kernel nobody then has a second turn.
     #[inline]
-    pub fn to_threads_perhaps_once(end: usize) -> Self {
-        if target::is_flat() { Self::new(global_id(), 1 << 48, end) } else { Self::to_threads(end) }
+    pub fn needed(self) -> Self {
+        Self { players: if target::is_narrow() { 1 << 48 } else { self.players }, ..self }
     }
 
     /// Every thread of a block gets the block's indices.
     #[inline]
     pub fn to_blocks(end: usize) -> Self {
         let (at, grid) = (block_idx(), grid_dim());
+        if target::is_flat() {
+            return Self::new(at.x, grid.x, end);
+        }
         Self::new((at.z * grid.y + at.y) * grid.x + at.x, grid.volume(), end)
     }
 
@@ -46,12 +49,6 @@ impl Deal {
     #[inline]
     pub fn within_block(end: usize) -> Self {
         Self::new(block::rank(), block_dim().volume(), end)
-    }
-
-    /// The next index, if there is one.
-    #[inline]
-    pub fn peek(&self) -> usize {
-        self.next
     }
 
     #[inline]

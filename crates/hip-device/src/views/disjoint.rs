@@ -1,6 +1,6 @@
 use super::Whole;
 use super::deal::Deal;
-use crate::abi::{Dealt, Exclusive, View};
+use crate::abi::{Exclusive, Need, View};
 use crate::{Value, block, warp};
 
 /// A kernel parameter: a buffer whose elements are dealt out to the threads, each to exactly one.
@@ -34,12 +34,17 @@ impl<'a, T> Disjoint<'a, T> {
 
 impl<'s, T: Value> View<'s> for Disjoint<'s, T> {
     type Element = T;
-    type Access = Dealt;
+    type Access = Exclusive;
+
+    #[inline]
+    fn need(len: usize) -> Need {
+        Need { threads: len, ..Need::default() }
+    }
 
     #[inline]
     unsafe fn from_raw(start: *mut T, len: usize) -> Self {
         // SAFETY: each thread has its own seat.
-        unsafe { Self::new(Whole::new(start, len), Deal::to_threads_perhaps_once(len)) }
+        unsafe { Self::new(Whole::new(start, len), Deal::to_threads(len).needed()) }
     }
 }
 

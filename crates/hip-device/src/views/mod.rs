@@ -29,6 +29,8 @@ pub struct Rows {
 pub trait FromRows<'s> {
     type Element: crate::Value;
 
+    fn need(rows: Rows) -> crate::abi::Need;
+
     /// # Safety
     /// `rows` must just cover the buffer, and be the same for all threads.
     unsafe fn from_rows(buffer: Whole<'s, Self::Element>, rows: Rows) -> Self;

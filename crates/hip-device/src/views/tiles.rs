@@ -1,6 +1,8 @@
+use super::array::offset;
 use super::deal::Deal;
 use super::{FromRows, Rows, Whole};
-use crate::{Value, block_dim, global_idx, grid_dim};
+use crate::abi::Need;
+use crate::{Value, block_dim, global_idx, grid_dim, target};
 
 /// A kernel parameter: a row-major matrix whose tiles of `HEIGHT` by `WIDTH` are dealt out to the threads.
 ///
@@ -10,8 +12,8 @@ use crate::{Value, block_dim, global_idx, grid_dim};
 pub struct Tiles<'a, T, const HEIGHT: usize, const WIDTH: usize> {
     matrix: Whole<'a, T>,
     size: Rows,
-    row: Option<usize>,
-    later_rows: Deal,
+    /// The rows of tiles, and the columns that are left in the first of them.
+    rows: Deal,
     columns: Deal,
     all_columns: Deal,
 }
@@ -22,20 +24,21 @@ impl<'s, T: Value, const HEIGHT: usize, const WIDTH: usize> FromRows<'s>
     type Element = T;
 
     #[inline]
+    fn need(size: Rows) -> Need {
+        Need {
+            across: size.width.div_ceil(WIDTH),
+            down: size.height.div_ceil(HEIGHT),
+            ..Need::default()
+        }
+    }
+
+    #[inline]
     unsafe fn from_rows(matrix: Whole<'s, T>, size: Rows) -> Self {
         let (at, grid, block) = (global_idx(), grid_dim(), block_dim());
-        let (down, across) = (size.height.div_ceil(HEIGHT), size.width.div_ceil(WIDTH));
-        let columns = Deal::new(at.x, grid.x * block.x, across);
-        let mut later_rows =
-            Deal::new(at.y, grid.y * block.y, down).only_if(at.z == 0 && at.x < across);
-        Self {
-            matrix,
-            size,
-            row: later_rows.next(),
-            later_rows,
-            all_columns: columns.clone(),
-            columns,
-        }
+        let Need { across, down, .. } = Self::need(size);
+        let columns = Deal::new(at.x, grid.x * block.x, across).needed();
+        let rows = Deal::new(at.y, grid.y * block.y, down).needed().only_if(at.z == 0);
+        Self { matrix, size, rows, all_columns: columns.clone(), columns }
     }
 }
 
@@ -44,9 +47,10 @@ impl<'a, T, const HEIGHT: usize, const WIDTH: usize> Iterator for Tiles<'a, T, H
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (row, column) = (self.row?, self.columns.peek());
-        if self.columns.next().and(self.columns.clone().next()).is_none() {
-            (self.row, self.columns) = (self.later_rows.next(), self.all_columns.clone());
+        let (row, column) = (self.rows.clone().next()?, self.columns.next()?);
+        if target::is_narrow() || self.columns.clone().next().is_none() {
+            self.rows.next();
+            self.columns = self.all_columns.clone();
         }
         // SAFETY: a tile reaches only its own part of the matrix, and no tile comes twice.
         let matrix = unsafe { self.matrix.part(0, self.matrix.len) };
@@ -73,8 +77,13 @@ impl<T, const HEIGHT: usize, const WIDTH: usize> Tile<'_, T, HEIGHT, WIDTH> {
         let [row, column] = (down < HEIGHT && across < WIDTH)
             .then(|| [self.origin[0] + down, self.origin[1] + across])?;
         // SAFETY: the element is in the matrix and in this tile, which it borrows.
-        (row < self.size.height && column < self.size.width)
-            .then(|| unsafe { self.matrix.take(row * self.size.width + column) })
+        (row < self.size.height && column < self.size.width).then(|| unsafe {
+            self.matrix.take(offset(
+                self.matrix.len,
+                [self.size.height, self.size.width],
+                [row, column],
+            ))
+        })
     }
 }
 
@@ -94,6 +103,11 @@ impl<'s, T: Value> FromRows<'s> for Disjoint2d<'s, T> {
     type Element = T;
 
     #[inline]
+    fn need(size: Rows) -> Need {
+        Tiles::<T, 1, 1>::need(size)
+    }
+
+    #[inline]
     unsafe fn from_rows(matrix: Whole<'s, T>, size: Rows) -> Self {
         // SAFETY: the caller's duty.
         Self(unsafe { Tiles::from_rows(matrix, size) })
@@ -108,8 +122,10 @@ impl<'a, T> Iterator for Disjoint2d<'a, T> {
         let Tile { matrix, size, origin: [row, column] } = self.0.next()?;
         // SAFETY: a tile starts inside the matrix.
         unsafe {
-            std::hint::assert_unchecked(row < size.height && column < size.width);
-            Some(([row, column], matrix.take(row * size.width + column)))
+            Some((
+                [row, column],
+                matrix.take(offset(matrix.len, [size.height, size.width], [row, column])),
+            ))
         }
     }
 }

@@ -47,6 +47,11 @@ pub fn for_each_thread(thread: impl Fn()) {
 }
 
 #[inline]
+pub fn is_narrow() -> bool {
+    false
+}
+
+#[inline]
 pub fn is_flat() -> bool {
     false
 }
