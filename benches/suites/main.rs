@@ -1,5 +1,6 @@
 //! Times our code beside a peer's, on the best device: `cargo bench --bench suites -- [SUITE...]`.
 
+mod algo;
 mod bench;
 mod cuda;
 mod kernels;
@@ -19,6 +20,7 @@ type Suite = fn(&mut Bench) -> Result<()>;
 const SUITES: &[(&str, Platform, Suite)] = &[
     ("kernels", Platform::Nvidia, kernels::run),
     ("kernels-uncontracted", Platform::Nvidia, kernels::run_uncontracted),
+    ("algo", Platform::Nvidia, algo::run),
     ("runtime", Platform::Nvidia, runtime::run),
 ];
 

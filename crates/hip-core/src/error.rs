@@ -78,6 +78,17 @@ pub enum Error {
         to: usize,
     },
 
+    /// A slice given to a library has the wrong length.
+    #[error("`{argument}` has {len} elements, but must have {expected}")]
+    WrongLength {
+        /// The parameter's name.
+        argument: &'static str,
+        /// The slice's length.
+        len: usize,
+        /// The length that the call needs.
+        expected: usize,
+    },
+
     /// Two events cannot be compared, because different devices recorded them.
     #[error("cannot time from an event on {start} to one on {end}: record both on one device")]
     UnrelatedEvents {

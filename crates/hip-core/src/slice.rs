@@ -2,6 +2,7 @@ use std::marker::PhantomData;
 use std::ops::{Bound, Index, IndexMut, Range, RangeBounds};
 use std::{fmt, ptr};
 
+use bytemuck::Pod;
 use hip_device::Value;
 
 use crate::Result;
@@ -99,6 +100,30 @@ impl<T> Slice<T> {
             panic!("range {range:?} is out of bounds for a slice of length {}", self.len())
         };
         part
+    }
+}
+
+impl<T: Pod> Slice<T> {
+    /// The same elements as another plain type, which must have the same size and no stricter alignment.
+    pub fn cast<U: Pod>(&self) -> &Slice<U> {
+        // SAFETY: any bits are a `U`, and the result is borrowed as `self` is.
+        unsafe { &*self.reinterpreted() }
+    }
+
+    /// As [`cast`](Self::cast), for elements that will be written.
+    pub fn cast_mut<U: Pod>(&mut self) -> &mut Slice<U> {
+        // SAFETY: any bits are a `U` and a `T`, and the result is borrowed as `self` is.
+        unsafe { &mut *self.reinterpreted() }
+    }
+
+    fn reinterpreted<U>(&self) -> *mut Slice<U> {
+        const {
+            assert!(
+                size_of::<U>() == size_of::<T>() && align_of::<U>() <= align_of::<T>(),
+                "a slice can only be cast to a type of the same size and no stricter alignment"
+            );
+        }
+        Slice::from_raw_parts(self.address(), self.len())
     }
 }
 

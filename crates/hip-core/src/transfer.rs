@@ -1,10 +1,10 @@
 //! The methods of [`Stream`] that make, fill and copy buffers.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use hip_device::Value;
 
 use crate::order::{Access, Outcome, Span};
-use crate::{Buffer, Error, Result, Slice, Stream};
+use crate::{Buffer, Error, Platform, Result, Slice, Stream};
 
 impl Stream {
     /// A new buffer that holds a copy of `elements`. The copy is over when the call returns.
@@ -20,6 +20,18 @@ impl Stream {
         // SAFETY: the zeros fill it.
         let mut buffer = unsafe { Buffer::uninitialised(self, len) }?;
         self.fill_zeros(&mut buffer)?;
+        Ok(buffer)
+    }
+
+    /// A new buffer of `len` unspecified values. It saves the time that [`zeros`](Self::zeros) takes.
+    pub fn unspecified<T: Value + Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        // Rust cannot read host memory that was never written.
+        if self.device().platform() == Platform::Cpu {
+            return self.zeros(len);
+        }
+        // SAFETY: a GPU's memory always holds some bits, and any are a `T`, so an empty write fills it.
+        let buffer = unsafe { Buffer::uninitialised(self, len) }?;
+        self.transfer(&[buffer.span(Access::Overwrite)], || Ok(()))?;
         Ok(buffer)
     }
 

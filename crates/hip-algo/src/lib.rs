@@ -1,0 +1,27 @@
+#![doc = include_str!("../../../docs/algorithms.md")]
+
+mod chain;
+mod histogram;
+mod map;
+mod number;
+mod reduce;
+mod scan;
+mod select;
+mod sort;
+mod sum;
+mod tile;
+mod tuning;
+
+use hip::{Error, Result};
+pub use histogram::histogram;
+pub use map::{map, zip};
+pub use number::Number;
+pub use reduce::{map_reduce, reduce};
+pub use scan::{exclusive_scan, inclusive_scan};
+pub use select::select;
+pub use sort::{Order, sort, sort_pairs};
+pub use sum::{exclusive_sum, inclusive_sum, sum};
+
+fn check_len(argument: &'static str, len: usize, expected: usize) -> Result<()> {
+    if len == expected { Ok(()) } else { Err(Error::WrongLength { argument, len, expected }) }
+}

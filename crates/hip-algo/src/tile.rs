@@ -1,0 +1,179 @@
+//! How a block gets its elements: in quads, which are four neighbours that move in one access.
+//!
+//! A slice that is not aligned for that moves element by element, to the same threads. So no result
+//! depends on where a slice starts.
+
+use std::array;
+
+use hip::prelude::*;
+use hip::unroll;
+
+use crate::tuning::{self, Tiling};
+
+pub type Quad<T> = [T; 4];
+
+/// A thread's part of a tile. Only the first [`Rows::count`] are used, and the rest take no registers.
+pub type Quads<T> = [Quad<T>; Tiling::MOST_ITEMS / 4];
+
+/// A quad that is aligned as an `A` is.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Aligned<A, T>([A; 0], Quad<T>);
+
+/// Evaluates `$access` with `$wide` as the most aligned type whose size is that of a `Quad<T>`.
+macro_rules! with_widest {
+    ($wide:ident => $access:expr) => {
+        if const { size_of::<T>().is_multiple_of(4) } {
+            type $wide<T> = Aligned<Vector<u32, 4>, T>;
+            $access
+        } else if const { size_of::<T>().is_multiple_of(2) } {
+            type $wide<T> = Aligned<u64, T>;
+            $access
+        } else {
+            type $wide<T> = Aligned<u32, T>;
+            $access
+        }
+    };
+}
+
+/// Whether `elements` has `len` of them, and starts where a quad can.
+#[inline(always)]
+pub fn has_quads<T>(elements: &[T], len: usize) -> bool {
+    elements.len() >= len && with_widest!(Wide => elements.as_ptr().cast::<Wide<T>>().is_aligned())
+}
+
+/// # Safety
+/// `at` must be a multiple of four, and `has_quads(elements, at + 4)`.
+#[inline(always)]
+pub unsafe fn read<T: Copy>(elements: &[T], at: usize) -> Quad<T> {
+    let place = elements.as_ptr().wrapping_add(at);
+    // SAFETY: the caller's duty.
+    with_widest!(Wide => unsafe { place.cast::<Wide<T>>().read().1 })
+}
+
+/// # Safety
+/// As for [`read`], and no other thread may touch the four elements.
+#[inline(always)]
+pub unsafe fn write<T>(elements: &[Slot<T>], at: usize, quad: Quad<T>) {
+    let place = elements.as_ptr().wrapping_add(at).cast_mut();
+    // SAFETY: the caller's duty, and a slot can be written through a shared reference.
+    with_widest!(Wide => unsafe { place.cast::<Wide<T>>().write(Aligned([], quad)) })
+}
+
+/// The elements from the start of a tile on.
+#[inline(always)]
+pub fn from_tile<T>(elements: &[T], tiling: Tiling, tile: usize) -> &[T] {
+    &elements[tile * tiling.len()..]
+}
+
+/// Where a thread's items lie in a tile. Each warp has one run of the tile, and reads it row by row,
+/// with a lane beside the next.
+#[inline(always)]
+pub fn striped(tiling: Tiling) -> impl Fn(usize) -> usize {
+    let first = warp_index() * warp::size() * tiling.items + warp::lane();
+    move |item| first.wrapping_add(item.wrapping_mul(warp::size()))
+}
+
+/// This warp's number in its block, which has one dimension.
+#[inline(always)]
+pub fn warp_index() -> usize {
+    thread_idx().x / warp::size()
+}
+
+/// Where a thread's quads lie in a tile.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    tiling: Tiling,
+    /// How many neighbouring threads share a run of the tile. It divides the block's size.
+    width: usize,
+    first: usize,
+}
+
+impl Rows {
+    /// The block must have the tiling's number of threads.
+    #[inline(always)]
+    pub fn new(tiling: Tiling, width: usize) -> Self {
+        let thread = thread_idx().x % tiling.threads;
+        Self { tiling, width, first: thread / width * width * tiling.items + thread % width * 4 }
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.tiling.items / 4
+    }
+
+    /// The place in the tile of element `k` of a row's quad.
+    #[inline(always)]
+    fn place(self, row: usize, k: usize) -> usize {
+        self.first.wrapping_add(row * self.width * 4 + k)
+    }
+
+    /// Reads this thread's quads, with `padding` for what lies beyond the end.
+    #[inline(always)]
+    pub fn load<T: Copy>(self, tile: &[T], padding: T) -> Quads<T> {
+        let mut quads: Quads<T> = [[padding; 4]; _];
+        if has_quads(tile, self.tiling.len()) {
+            for row in unroll(0..self.count()) {
+                // SAFETY: a row starts at a multiple of four within the tile.
+                quads[row] = unsafe { read(tile, self.place(row, 0)) };
+            }
+        } else {
+            for row in unroll(0..self.count()) {
+                quads[row] = array::from_fn(|k| *tile.get(self.place(row, k)).unwrap_or(&padding));
+            }
+        }
+        quads
+    }
+
+    /// Writes those of this thread's quads that lie before the end.
+    ///
+    /// # Safety
+    /// No other block may touch the tile, and this one only through the same `Rows`.
+    #[inline(always)]
+    pub unsafe fn store<T: bytemuck::Pod>(self, tile: &[Slot<T>], quads: Quads<T>) {
+        if has_quads(tile, self.tiling.len()) {
+            for row in unroll(0..self.count()) {
+                // SAFETY: as in `load`, and the rows of two threads do not meet.
+                unsafe { write(tile, self.place(row, 0), quads[row]) };
+            }
+        } else {
+            for (row, k) in unroll(0..self.tiling.items).map(|item| (item / 4, item % 4)) {
+                tile.get(self.place(row, k)).inspect(|slot| slot.set(quads[row][k]));
+            }
+        }
+    }
+}
+
+/// Hands each element to one thread of the launch, whose blocks have [`tuning::THREADS`] threads.
+#[inline(always)]
+pub fn sweep<T: Copy>(elements: &[T], mut visit: impl FnMut(T)) {
+    let tiling = const { tuning::sweep::<T>() };
+    let rows = Rows::new(tiling, tiling.threads);
+    let mut start = block_idx().x * tiling.len();
+    while let Some(tile @ [padding, ..]) = elements.get(start..) {
+        let quads = rows.load(tile, *padding);
+        let len = tile.len().min(tiling.len());
+        for (row, k) in unroll(0..tiling.items).map(|item| (item / 4, item % 4)) {
+            if rows.place(row, k) < len {
+                visit(quads[row][k]);
+            }
+        }
+        start += grid_dim().x * tiling.len();
+    }
+}
+
+/// Gives the block a tile whose predecessors have all started, so that it can wait for them.
+///
+/// `tickets` starts at zero. A launch of one block needs none.
+#[inline(always)]
+pub fn claim(tickets: Option<&Slot<u64>>) -> usize {
+    let Some(tickets) = tickets.filter(|_| !tuning::blocks_start_in_order()) else {
+        return block_idx().x;
+    };
+    let tile = shared!(u32);
+    if thread_idx().x == 0 {
+        tile.set(tickets.atomic_add(1) as u32);
+    }
+    barrier();
+    tile.get() as usize
+}

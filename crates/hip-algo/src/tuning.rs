@@ -1,0 +1,86 @@
+//! Every size that was chosen for speed. They were measured on an H100, and serve all platforms.
+
+/// The work of one block.
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    pub threads: usize,
+    /// Elements for each thread.
+    pub items: usize,
+}
+
+impl Tiling {
+    /// No thread holds more elements.
+    pub const MOST_ITEMS: usize = 32;
+
+    /// As many whole quads for each thread as fit in `bytes`, but at least one.
+    const fn filling<T>(threads: usize, bytes: usize) -> Self {
+        let size = if size_of::<T>() < 4 { 4 } else { size_of::<T>() };
+        let quads = bytes / (4 * size);
+        Self { threads, items: if quads == 0 { 4 } else { 4 * quads } }
+    }
+
+    /// Elements in a tile.
+    pub const fn len(self) -> usize {
+        self.threads * self.items
+    }
+
+    /// Tiles that cover so many elements. Even nothing has one, to write the result.
+    pub fn tiles(self, len: usize) -> usize {
+        len.div_ceil(self.len()).max(1)
+    }
+}
+
+pub const THREADS: usize = 256;
+
+/// For algorithms that only read: reductions and histograms.
+pub const fn sweep<T>() -> Tiling {
+    Tiling::filling::<T>(THREADS, 64)
+}
+
+/// A reduction's first step leaves at most so many values. It fixes the order of operations, so it
+/// must not depend on the device.
+pub const REDUCE_BLOCKS: usize = 4096;
+
+/// One block reduces so many tiles sooner than a second launch starts.
+pub const REDUCE_ALONE: usize = 4;
+
+/// Each block of a histogram ends by adding its bins to the result, so there are fewer.
+pub const HISTOGRAM_BLOCKS: usize = 1024;
+
+/// The most bins that a block counts in shared memory.
+pub const SHARED_BINS: usize = 8192;
+
+pub const SCAN_THREADS: usize = 256;
+pub const SCAN_BLOCKS: usize = 1;
+
+/// A block moves no data while it waits for earlier ones, so large tiles pay.
+pub const fn scan<T>() -> Tiling {
+    Tiling::filling::<T>(SCAN_THREADS, 128)
+}
+
+pub const fn select<T>() -> Tiling {
+    Tiling::filling::<T>(THREADS, 96)
+}
+
+pub const SORT_THREADS: usize = 384;
+pub const SORT_BLOCKS: usize = 3;
+
+/// A tile is staged in shared memory, of which AMD allows 64 KiB.
+pub const fn sort<K, V>() -> Tiling {
+    let items = match size_of::<K>() + size_of::<V>() {
+        ..=4 => 24,
+        5..=8 => 16,
+        9..=12 => 10,
+        _ => 8,
+    };
+    Tiling { threads: SORT_THREADS, items }
+}
+
+/// How many earlier tiles a sort asks at once for their counts.
+pub const LOOK_BACK: usize = 4;
+
+/// Whether blocks are known to start in the order of their indices, which saves taking a ticket.
+#[inline]
+pub fn blocks_start_in_order() -> bool {
+    hip::arch::is_nvidia()
+}
