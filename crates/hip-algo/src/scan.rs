@@ -5,7 +5,7 @@ use hip::{Result, Value, unroll};
 use crate::chain::{self, Chain};
 use crate::check_len;
 use crate::tile::{Quad, Rows, from_tile};
-use crate::tuning::{self, SCAN_BLOCKS, SCAN_THREADS};
+use crate::tuning::{self, SCAN_BLOCKS, SCAN_THREADS, Tiling};
 
 /// Writes `x[0..=i]`, combined, to each `out[i]`.
 ///
@@ -72,30 +72,34 @@ fn scan_tiles<T: Pod>(
     let (chain, rows) = (Chain::join(&words), Rows::new(tiling, warp::size()));
     let mut quads = rows.load(from_tile(x, tiling, chain.tile), identity);
 
-    let mut total = identity;
+    // Only one value for each quad is kept while the block waits, so that more blocks fit.
+    let (mut starts, mut total) = ([identity; Tiling::MOST_ITEMS / 4], identity);
     for row in unroll(0..rows.count()) {
-        quads[row] = scan_row(quads[row], kind, &mut total, &op);
+        starts[row] = scan_row(quads[row], &mut total, &op);
     }
     let before = chain.before_warp::<T, SCAN_THREADS>(total, identity, &op);
     for row in unroll(0..rows.count()) {
-        quads[row] = quads[row].map(|within| op(before, within));
+        quads[row] = scan_quad(op(before, starts[row]), quads[row], kind, &op);
     }
     // SAFETY: the chain gives each tile to one block.
     unsafe { rows.store(from_tile(&out, tiling, chain.tile), quads) };
 }
 
-/// Scans a quad from each lane, going on from the warp's running `total`.
+/// Adds a quad from each lane to the warp's running `total`, and returns what precedes this lane's.
 #[inline(always)]
-fn scan_row<T: Pod>(quad: Quad<T>, kind: Kind, total: &mut T, op: impl Fn(T, T) -> T) -> Quad<T> {
-    let [a, b, c, d] = quad;
+fn scan_row<T: Pod>([a, b, c, d]: Quad<T>, total: &mut T, op: impl Fn(T, T) -> T) -> T {
+    let last = warp::size() - 1;
     let through = op(*total, warp::inclusive_scan(op(op(a, b), op(c, d)), &op));
-    // Lane 0 gets the last lane's, which is the next total.
-    let rotated = warp::shuffle(through, warp::lane() + warp::size() - 1);
-    let before = if warp::lane() == 0 { *total } else { rotated };
-    *total = warp::shuffle(rotated, 0);
+    let before = warp::shuffle(if warp::lane() == last { *total } else { through }, warp::lane() + last);
+    *total = warp::shuffle(through, last);
+    before
+}
 
-    let a = op(before, a);
-    let b = op(a, b);
-    let c = op(b, c);
-    if kind == Kind::Inclusive { [a, b, c, through] } else { [before, a, b, c] }
+#[inline(always)]
+fn scan_quad<T: Pod>(mut total: T, quad: Quad<T>, kind: Kind, op: impl Fn(T, T) -> T) -> Quad<T> {
+    quad.map(|element| {
+        let before = total;
+        total = op(before, element);
+        if kind == Kind::Inclusive { total } else { before }
+    })
 }

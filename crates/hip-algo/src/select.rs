@@ -4,8 +4,8 @@ use hip::{Result, Value, unroll};
 
 use crate::chain::{self, Chain};
 use crate::check_len;
-use crate::tile::{from_tile, striped};
-use crate::tuning::{self, THREADS, Tiling};
+use crate::tile::{from_tile, load_striped, striped};
+use crate::tuning::{self, THREADS};
 
 /// Copies the elements that pass `keep` to the start of `out`, in order, and their number to `count[0]`.
 ///
@@ -36,16 +36,13 @@ fn select_tiles<T: Pod>(
     count: Scatter<usize>,
 ) {
     let tiling = const { tuning::select::<T>() };
-    let (chain, place) = (Chain::join(&words), striped(tiling));
+    let chain = Chain::join(&words);
     let tile = from_tile(x, tiling, chain.tile);
-    let mut items = [T::zeroed(); Tiling::MOST_ITEMS];
-    for item in unroll(0..tiling.items) {
-        items[item] = tile.get(place(item)).copied().unwrap_or(T::zeroed());
-    }
+    let items = load_striped(tiling, tile, T::zeroed());
 
     let mut kept = 0_u32;
     for item in unroll(0..tiling.items) {
-        kept |= u32::from(place(item) < tile.len() && keep(items[item])) << item;
+        kept |= u32::from(striped(tiling, item) < tile.len() && keep(items[item])) << item;
     }
     let total = warp::reduce(kept.count_ones(), u32::wrapping_add) as usize;
     let before = chain.before_warp::<usize, THREADS>(total, 0, usize::wrapping_add);

@@ -66,12 +66,29 @@ pub fn from_tile<T>(elements: &[T], tiling: Tiling, tile: usize) -> &[T] {
     &elements[tile * tiling.len()..]
 }
 
-/// Where a thread's items lie in a tile. Each warp has one run of the tile, and reads it row by row,
-/// with a lane beside the next.
+/// Where one of this thread's items lies in a striped tile. Each warp has one run of the tile, and
+/// reads it row by row, with a lane beside the next.
 #[inline(always)]
-pub fn striped(tiling: Tiling) -> impl Fn(usize) -> usize {
-    let first = warp_index() * warp::size() * tiling.items + warp::lane();
-    move |item| first.wrapping_add(item.wrapping_mul(warp::size()))
+pub fn striped(tiling: Tiling, item: usize) -> usize {
+    let thread = thread_idx().x.min(tiling.threads - 1);
+    (thread / warp::size() * tiling.items + item) * warp::size() + thread % warp::size()
+}
+
+/// Reads this thread's [`striped`] items, with `padding` for what lies beyond the end.
+#[inline(always)]
+pub fn load_striped<T: Copy>(tiling: Tiling, tile: &[T], padding: T) -> [T; Tiling::MOST_ITEMS] {
+    let mut items = [padding; _];
+    let mut load = |tile: &[T]| {
+        for item in unroll(0..tiling.items) {
+            items[item] = *tile.get(striped(tiling, item)).unwrap_or(&padding);
+        }
+    };
+    // With a constant length, the checks fold away.
+    match tile.get(..tiling.len()) {
+        Some(whole) => load(whole),
+        None => load(tile),
+    }
+    items
 }
 
 /// This warp's number in its block, which has one dimension.

@@ -51,7 +51,7 @@ pub const HISTOGRAM_BLOCKS: usize = 1024;
 pub const SHARED_BINS: usize = 8192;
 
 pub const SCAN_THREADS: usize = 256;
-pub const SCAN_BLOCKS: usize = 1;
+pub const SCAN_BLOCKS: usize = 4;
 
 /// A block moves no data while it waits for earlier ones, so large tiles pay.
 pub const fn scan<T>() -> Tiling {

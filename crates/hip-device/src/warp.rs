@@ -87,7 +87,7 @@ pub fn all(vote: bool) -> bool {
 pub fn match_any(label: u32, bits: u32) -> u64 {
     let mut peers = ballot(true);
     for bit in 0..bits.min(u32::BITS) {
-        peers = target::keep_agreeing(peers, label & (1 << bit) != 0);
+        peers = target::keep_agreeing(peers, label & (1 << bit));
     }
     peers
 }
@@ -119,11 +119,12 @@ pub fn reduce<T: Pod>(mut value: T, op: impl Fn(T, T) -> T) -> T {
 #[inline(always)]
 #[cfg_attr(not(hip_device), track_caller)]
 pub(crate) fn reduce_first<T: Pod>(count: usize, mut value: T, op: impl Fn(T, T) -> T) -> T {
+    let (lane, count) = (lane() as u32, count as u32);
     for step in 0..size().ilog2() {
         // Every lane of the neighbouring group has its result, but only the first is sure to exist.
-        let source = (lane() >> step ^ 1) << step;
-        let other = shuffle(value, source);
-        if source.max(lane()) < count {
+        let source = (lane >> step ^ 1) << step;
+        let other = shuffle(value, source as usize);
+        if source.max(lane) < count {
             value = in_order(step, value, other, &op);
         }
     }

@@ -15,9 +15,10 @@ use crate::tuning::LOOK_BACK;
 /// Above this bit, a word says what it holds. Each pass has higher states, so none has to clear them.
 const STATE_SHIFT: u32 = 56;
 
-/// The zeroed words that a sort needs: each pass's tickets, and then the tiles'.
-pub fn words(passes: usize, tiles: usize) -> usize {
-    passes.next_multiple_of(RADIX) + tiles * RADIX
+/// The zeroed words that a sort needs. Those before the first tile's hold each pass's tickets, and let
+/// a block read past that tile.
+pub fn words(tiles: usize) -> usize {
+    (LOOK_BACK + tiles) * RADIX
 }
 
 /// A block's view of those words.
@@ -28,9 +29,11 @@ pub struct LookBack<'a> {
 }
 
 impl<'a> LookBack<'a> {
+    /// # Safety
+    /// There must be [`words`] for the launch's blocks, zeroed and then used by the earlier passes alone.
     #[inline(always)]
-    pub fn join(words: &'a [Slot<u64>], pass: u32) -> Self {
-        Self { words: &words[RADIX..], pass, tile: tile::claim(words.get(pass as usize)) }
+    pub unsafe fn join(words: &'a [Slot<u64>], pass: u32) -> Self {
+        Self { words, pass, tile: tile::claim(words.get(pass as usize)) }
     }
 
     #[inline(always)]
@@ -38,22 +41,25 @@ impl<'a> LookBack<'a> {
         (u64::from(self.pass) * 2 + 1 + u64::from(is_end)) << STATE_SHIFT
     }
 
+    /// A digit's word, `back` tiles before `tile`.
     #[inline(always)]
-    fn word(&self, tile: usize, digit: usize) -> &Slot<u64> {
-        &self.words[tile * RADIX + digit]
+    fn word(&self, tile: usize, back: usize, digit: usize) -> &Slot<u64> {
+        let index = tile.wrapping_add(LOOK_BACK - back).wrapping_mul(RADIX).wrapping_add(digit % RADIX);
+        // SAFETY: `tile` is at most this block's, since a look-back stops at the first tile's end.
+        unsafe { &*self.words.as_ptr().wrapping_add(index) }
     }
 
     /// Lets later tiles look past this one. Nothing precedes the first, so they wait for its end.
     #[inline(always)]
     pub fn publish_count(&self, digit: usize, count: u32) {
         if self.tile > 0 {
-            self.word(self.tile, digit).atomic_store(self.state(false) | u64::from(count));
+            self.word(self.tile, 0, digit).atomic_store(self.state(false) | u64::from(count));
         }
     }
 
     #[inline(always)]
     pub fn publish_end(&self, digit: usize, end: usize) {
-        self.word(self.tile, digit).atomic_store(self.state(true) | end as u64);
+        self.word(self.tile, 0, digit).atomic_store(self.state(true) | end as u64);
     }
 
     /// Where the keys of the earlier tiles end. There must be one.
@@ -64,7 +70,7 @@ impl<'a> LookBack<'a> {
         wait_until(|| {
             // Several loads at once, since the wait for each is what takes the time.
             let words: [u64; LOOK_BACK] = array::from_fn(|back| {
-                self.word(unread.saturating_sub(back + 1), digit).atomic_load()
+                self.word(unread, back + 1, digit).atomic_load()
             });
             for word in words {
                 if has_ended || word < self.state(false) {

@@ -99,7 +99,7 @@ fn run<K: Bits, V: Value + Pod>(
         return Ok(());
     }
     let tiles = tiling.tiles(len);
-    let mut scratch = stream.zeros::<u64>(passes * RADIX + look_back::words(passes, tiles))?;
+    let mut scratch = stream.zeros::<u64>(passes * RADIX + look_back::words(tiles))?;
     let (counts, words) = scratch.split_at_mut(passes * RADIX);
     let counts = counts.cast_mut();
     count_digits(keys.from, code, counts).launch(stream, histogram::shape::<K>(len))?;

@@ -2,15 +2,14 @@
 
 use bytemuck::Pod;
 use hip::prelude::*;
-use hip::unroll;
+use hip::{unroll, unroll_by};
 
 use super::RADIX;
 use super::keys::{Bits, Code};
 use super::look_back::LookBack;
-use crate::tile::{from_tile, striped, warp_index};
-use crate::tuning::{self, SORT_BLOCKS, SORT_THREADS, Tiling};
+use crate::tile::{from_tile, load_striped, warp_index};
+use crate::tuning::{self, SORT_BLOCKS, SORT_THREADS};
 
-type Items<T> = [T; Tiling::MOST_ITEMS];
 
 /// For each warp and digit, first a count and then the next free place in the staged tile.
 type Cursors = [Slot<[u32; RADIX]>];
@@ -38,12 +37,13 @@ pub unsafe fn sort_by_digit<K: Bits, V: Pod>(
     let staged_keys = shared!([u64]).as_ptr().cast::<Slot<K>>();
     let staged_values = staged_keys.wrapping_add(tiling.len()).cast::<Slot<V>>();
 
-    let look_back = LookBack::join(&words, pass);
+    // SAFETY: the caller's duty.
+    let look_back = unsafe { LookBack::join(&words, pass) };
     let keys = from_tile(keys, tiling, look_back.tile);
     let len = keys.len().min(tiling.len());
     // Padding sorts last, and no later tile counts it.
-    let keys = load(tiling, &keys[..len], code.decode(!K::zeroed())).map(|key| code.encode(key));
-    let values = load(tiling, &from_tile(values, tiling, look_back.tile)[..len], V::zeroed());
+    let keys = load_striped(tiling, keys, code.decode(!K::zeroed())).map(|key| code.encode(key));
+    let values = load_striped(tiling, from_tile(values, tiling, look_back.tile), V::zeroed());
 
     count(own_cursors, &keys[..tiling.items], pass);
     barrier();
@@ -51,8 +51,10 @@ pub unsafe fn sort_by_digit<K: Bits, V: Pod>(
     let run = lay_out(cursors, digit, &look_back);
     barrier();
 
+    // The optimiser cannot see through a shuffle. It would keep each digit from `count`, and spill.
+    let same_pass = warp::shuffle(pass, 0);
     for item in unroll(0..tiling.items) {
-        let place = next_place(own_cursors, keys[item].digit(pass));
+        let place = next_place(own_cursors, keys[item].digit(same_pass));
         // SAFETY: the cursors deal out the places of one tile.
         unsafe {
             (*staged_keys.wrapping_add(place)).set(keys[item]);
@@ -70,28 +72,25 @@ pub unsafe fn sort_by_digit<K: Bits, V: Pod>(
     }
     barrier();
 
-    for item in unroll(0..tiling.items) {
-        let place = thread_idx().x + item * SORT_THREADS;
-        // SAFETY: the place is in the tile, and the counts leave room in the result for each real key.
+    let write_out = |place: usize| {
+        // SAFETY: the place is a real key's, and the counts leave room in the result for each of those.
         unsafe {
             let key = (*staged_keys.wrapping_add(place)).get();
             let value = (*staged_values.wrapping_add(place)).get();
             let index = offsets[key.digit(pass)].get().wrapping_add(place);
-            if place < len {
-                (*sorted_keys.as_ptr().wrapping_add(index)).set(code.decode(key));
-                (*sorted_values.as_ptr().wrapping_add(index)).set(value);
-            }
+            (*sorted_keys.as_ptr().wrapping_add(index)).set(code.decode(key));
+            (*sorted_values.as_ptr().wrapping_add(index)).set(value);
+        }
+    };
+    if len == tiling.len() {
+        for item in unroll(0..tiling.items) {
+            write_out(thread_idx().x + item * SORT_THREADS);
+        }
+    } else {
+        for place in unroll_by::<1, _>((thread_idx().x..len).step_by(SORT_THREADS)) {
+            write_out(place);
         }
     }
-}
-
-#[inline(always)]
-fn load<T: Copy>(tiling: Tiling, tile: &[T], padding: T) -> Items<T> {
-    let (mut items, place) = ([padding; _], striped(tiling));
-    for item in unroll(0..tiling.items) {
-        items[item] = *tile.get(place(item)).unwrap_or(&padding);
-    }
-    items
 }
 
 /// Counts the digits of a warp's keys.

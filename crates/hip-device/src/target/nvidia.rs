@@ -104,15 +104,15 @@ pub fn ballot(vote: bool) -> u64 {
     vote_ballot(ALL_LANES, vote).into()
 }
 
-/// Those of `lanes` that vote as this lane does. LLVM would spend a select where a predicate does.
-pub fn keep_agreeing(lanes: u64, vote: bool) -> u64 {
+/// Those of `lanes` whose `vote` is zero just if this lane's is. LLVM would spend a shift and a select.
+pub fn keep_agreeing(lanes: u64, vote: u32) -> u64 {
     let agreeing: u32;
     // SAFETY: it touches only registers.
     unsafe {
         asm!(
             "{{ .reg .pred vote; setp.ne.u32 vote, {vote}, 0;",
             "vote.sync.ballot.b32 {mask}, vote, -1; @!vote not.b32 {mask}, {mask}; }}",
-            vote = in(reg32) u32::from(vote),
+            vote = in(reg32) vote,
             mask = lateout(reg32) agreeing,
             options(nomem, nostack),
         );

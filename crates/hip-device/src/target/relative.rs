@@ -22,10 +22,10 @@ pub fn shuffle_xor(value: u32, mask: u32) -> u32 {
     shuffle(value, lane() as u32 ^ mask)
 }
 
-/// Those of `lanes` that vote as this lane does.
+/// Those of `lanes` whose `vote` is zero just if this lane's is.
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
-pub fn keep_agreeing(lanes: u64, vote: bool) -> u64 {
-    let votes = ballot(vote);
-    lanes & if vote { votes } else { !votes }
+pub fn keep_agreeing(lanes: u64, vote: u32) -> u64 {
+    let votes = ballot(vote != 0);
+    lanes & if vote != 0 { votes } else { !votes }
 }
