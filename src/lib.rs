@@ -19,7 +19,7 @@ pub use hip_device::{
     Atomic, DevicePtr, Dim3, Disjoint, Scatter, Slot, Value, barrier, block, block_dim, block_idx,
     global_id, global_idx, global_size, grid_dim, math, shared, thread_idx, warp,
 };
-pub use hip_device::{AtomicInteger, Ordered, Scope, arch, clock, fence, wait_until};
+pub use hip_device::{AtomicInteger, Ordered, Scope, arch, clock, fence, prefetch, wait_until};
 pub use hip_device::{Constant, Global, ReadSlot, Variable, grid};
 pub use hip_device::{hopper, mma};
 /// Marks a function that only kernels may call, as `__device__` does.

@@ -11,7 +11,7 @@ fn warp_size() -> usize {
 
 /// Joins two ranges of threads, and refuses any that are not neighbours in that order.
 fn join([start, middle]: [u32; 2], [next, end]: [u32; 2]) -> [u32; 2] {
-    assert_eq!(middle, next);
+    assert!(middle == next);
     [start, end]
 }
 

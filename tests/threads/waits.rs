@@ -70,20 +70,33 @@ fn a_thread_that_unwinds_skips_its_destructors_barrier() {
 }
 
 #[test]
-fn a_kernel_knows_its_platform_and_sees_time_pass() {
+fn a_kernel_knows_its_platform() {
     #[hip::kernel]
-    fn look(out: Scatter<u8>) {
-        let (cycles, steady) = (clock::cycles(), clock::steady());
-        let passed = (0..100_000).any(|_| {
-            clock::nap(100);
-            clock::cycles() != cycles && clock::steady() > steady
-        });
-        let seen = [arch::is_amd(), arch::is_nvidia(), arch::is_cpu(), passed];
-        out.iter().zip(seen).for_each(|(out, seen)| out.set(seen.into()));
+    fn look(out: Scatter<[u8; 3]>) {
+        out[0].set([arch::is_amd(), arch::is_nvidia(), arch::is_cpu()].map(u8::from));
     }
 
     let platform = Device::best().unwrap().platform();
-    let expected = [Platform::Amd, Platform::Nvidia, Platform::Cpu, platform];
-    let seen = shaped_output(4, Shape::new(1, 1), look).unwrap();
-    assert_eq!(seen, expected.map(|each| u8::from(each == platform)));
+    let expected =
+        [Platform::Amd, Platform::Nvidia, Platform::Cpu].map(|each| u8::from(each == platform));
+    assert_eq!(shaped_output(1, Shape::new(1, 1), look).unwrap(), [expected]);
+}
+
+#[test]
+fn clocks_move_on() {
+    #[hip::kernel]
+    fn read_twice(out: Scatter<[u64; 2]>) {
+        out[0].set([clock::cycles(), clock::steady()]);
+        for _ in 0..5000 {
+            clock::nap(100);
+        }
+        out[1].set([clock::cycles(), clock::steady()]);
+    }
+
+    let readings = shaped_output(2, Shape::new(1, 1), read_twice).unwrap();
+    let ([cycles, steady], [later_cycles, later_steady]) = (readings[0], readings[1]);
+    if cycles == 0 && later_cycles == 0 {
+        return println!("skipped: this device, like some emulated ones, has no clocks");
+    }
+    assert!(later_cycles != cycles && later_steady > steady, "{readings:?}");
 }

@@ -1,5 +1,6 @@
 //! `hip-algo` beside CUB. Our time includes allocating scratch memory, and CUB's does not.
 
+mod blocks;
 mod cub;
 
 use anyhow::{Result, ensure};
@@ -21,6 +22,20 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let mut suite = Suite { bench, library: cuda::shared_library(include_str!("cub.cu"))? };
     let word = |rng: &mut Rng| rng.u32(..);
 
+    suite.simple(
+        "block_reduce_f32",
+        Rng::f32,
+        |len| len.div_ceil(blocks::THREADS),
+        |stream, x, out| blocks::row_sums(x, out).launch(stream, blocks::shape(x.len())),
+        close,
+    )?;
+    suite.simple(
+        "block_scan_f32",
+        Rng::f32,
+        |len| len,
+        |stream, x, out| blocks::row_scans(x, out).launch(stream, blocks::shape(x.len())),
+        close,
+    )?;
     suite.simple("reduce_u32", word, |_| 1, sum, u32::eq)?;
     suite.simple("reduce_f32", Rng::f32, |_| 1, sum, close)?;
     suite.simple("scan_u32", word, |len| len, inclusive_sum, u32::eq)?;

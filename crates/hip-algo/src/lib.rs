@@ -2,6 +2,7 @@
 
 mod chain;
 mod histogram;
+mod home;
 mod map;
 mod number;
 mod reduce;

@@ -4,13 +4,13 @@ use hip::{Result, Value, unroll};
 
 use crate::chain::{self, Chain};
 use crate::check_len;
-use crate::tile::{Quad, Rows, from_tile};
+use crate::tile::{Quad, Rows, from_tile, prefetch_ahead};
 use crate::tuning::{self, SCAN_BLOCKS, SCAN_THREADS, Tiling};
 
 /// Writes `x[0..=i]`, combined, to each `out[i]`.
 ///
 /// `op` must be associative, but need not be commutative, and `identity` must change nothing. The order of
-/// operations depends only on the device's warp size, so floats give the same bits on every run.
+/// operations is fixed for each warp size, so floats give the same bits on every run.
 ///
 /// # Errors
 /// If the lengths differ.
@@ -55,8 +55,9 @@ pub fn scan<T: Value + Pod, Op: Fn(T, T) -> T>(
     check_len("out", out.len(), x.len())?;
     let tiles = tuning::scan::<T>().tiles(x.len());
     let mut words = chain::scratch::<T>(stream, tiles)?;
-    scan_tiles(x, kind, identity, op, &mut words, out)
-        .launch(stream, Shape::new(tiles, SCAN_THREADS))
+    let parked = tuning::parked_rows::<T>() * SCAN_THREADS;
+    let shape = Shape::new(tiles, SCAN_THREADS).with_shared::<Quad<T>>(parked);
+    scan_tiles(x, kind, identity, op, &mut words, out).launch(stream, shape)
 }
 
 #[hip::kernel(max_threads = SCAN_THREADS, min_blocks = SCAN_BLOCKS)]
@@ -69,20 +70,37 @@ fn scan_tiles<T: Pod>(
     out: Scatter<T>,
 ) {
     let tiling = const { tuning::scan::<T>() };
-    let (chain, rows) = (Chain::join(&words), Rows::new(tiling, warp::size()));
-    let mut quads = rows.load(from_tile(x, tiling, chain.tile), identity);
+    let chain = Chain::join(&words);
+    let (tile, out) = (from_tile(x, tiling, chain.tile), from_tile(&out, tiling, chain.tile));
+    let (parked, held) =
+        Rows::new(tiling, warp::size()).split_at(const { tuning::parked_rows::<T>() });
+    let parking = &shared!([Quad<T>])[..parked.count() * SCAN_THREADS];
+    let parking = |row: usize| &parking[row * SCAN_THREADS + thread_idx().x % SCAN_THREADS];
 
-    // Only one value for each quad is kept while the block waits, so that more blocks fit.
-    let (mut starts, mut total) = ([identity; Tiling::MOST_ITEMS / 4], identity);
-    for row in unroll(0..rows.count()) {
+    // The first rows wait in shared memory, already scanned within their warp.
+    let (quads, mut total) = (parked.load(tile, identity), identity);
+    prefetch_ahead(tile, tiling, tuning::SCAN_AHEAD_BYTES);
+    for row in unroll(0..parked.count()) {
+        let start = scan_row(quads[row], &mut total, &op);
+        parking(row).set(scan_quad(start, quads[row], kind, &op));
+    }
+    // The others wait in registers.
+    let (mut quads, mut starts) = (held.load(tile, identity), [identity; Tiling::MOST_ITEMS / 4]);
+    for row in unroll(0..held.count()) {
         starts[row] = scan_row(quads[row], &mut total, &op);
     }
+
     let before = chain.before_warp::<T, SCAN_THREADS>(total, identity, &op);
-    for row in unroll(0..rows.count()) {
+    for row in unroll(0..held.count()) {
         quads[row] = scan_quad(op(before, starts[row]), quads[row], kind, &op);
     }
     // SAFETY: the chain gives each tile to one block.
-    unsafe { rows.store(from_tile(&out, tiling, chain.tile), quads) };
+    unsafe { held.store(out, quads) };
+    for row in unroll(0..parked.count()) {
+        quads[row] = parking(row).get().map(|within| op(before, within));
+    }
+    // SAFETY: as above.
+    unsafe { parked.store(out, quads) };
 }
 
 /// Adds a quad from each lane to the warp's running `total`, and returns what precedes this lane's.
@@ -90,7 +108,8 @@ fn scan_tiles<T: Pod>(
 fn scan_row<T: Pod>([a, b, c, d]: Quad<T>, total: &mut T, op: impl Fn(T, T) -> T) -> T {
     let last = warp::size() - 1;
     let through = op(*total, warp::inclusive_scan(op(op(a, b), op(c, d)), &op));
-    let before = warp::shuffle(if warp::lane() == last { *total } else { through }, warp::lane() + last);
+    let before =
+        warp::shuffle(if warp::lane() == last { *total } else { through }, warp::lane() + last);
     *total = warp::shuffle(through, last);
     before
 }

@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use hip::prelude::*;
 use hip::{Result, Value};
 
+use crate::home::{Caller, Library};
 use crate::scan::{Kind, scan};
 use crate::{Number, reduce};
 
@@ -14,7 +15,7 @@ use crate::{Number, reduce};
 /// # Errors
 /// If `out` does not have one element.
 pub fn sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Result<()> {
-    T::Summand::add_up(stream, x.cast(), None, out.cast_mut())
+    <T::Summand as Summand>::Home::add_up(stream, x.cast(), None, out.cast_mut())
 }
 
 /// [`inclusive_scan`](crate::inclusive_scan) by addition. Integers wrap.
@@ -22,7 +23,7 @@ pub fn sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Resu
 /// # Errors
 /// If the lengths differ.
 pub fn inclusive_sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Result<()> {
-    T::Summand::add_up(stream, x.cast(), Some(Kind::Inclusive), out.cast_mut())
+    <T::Summand as Summand>::Home::add_up(stream, x.cast(), Some(Kind::Inclusive), out.cast_mut())
 }
 
 /// [`exclusive_scan`](crate::exclusive_scan) by addition. Integers wrap.
@@ -30,56 +31,55 @@ pub fn inclusive_sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T
 /// # Errors
 /// If the lengths differ.
 pub fn exclusive_sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Result<()> {
-    T::Summand::add_up(stream, x.cast(), Some(Kind::Exclusive), out.cast_mut())
+    <T::Summand as Summand>::Home::add_up(stream, x.cast(), Some(Kind::Exclusive), out.cast_mut())
 }
 
 pub trait Summand: Value + Pod {
-    fn plus(self, other: Self) -> Self;
+    type Home: Adds<Self>;
 
-    /// A scan of the given kind, or else a reduction.
-    fn add_up(
-        stream: &Stream,
-        x: &Slice<Self>,
-        kind: Option<Kind>,
-        out: &mut Slice<Self>,
-    ) -> Result<()>;
+    fn plus(self, other: Self) -> Self;
 }
 
-fn add_up<T: Summand>(
-    stream: &Stream,
-    x: &Slice<T>,
-    kind: Option<Kind>,
-    out: &mut Slice<T>,
-) -> Result<()> {
-    let plus = hip::func!(|a: T, b: T| a.plus(b));
-    match kind {
-        Some(kind) => scan(stream, x, kind, T::zeroed(), plus, out),
-        None => reduce(stream, x, T::zeroed(), plus, out),
+pub trait Adds<T> {
+    /// A scan of the given kind, or else a reduction.
+    fn add_up(stream: &Stream, x: &Slice<T>, kind: Option<Kind>, out: &mut Slice<T>) -> Result<()>;
+}
+
+impl<T: Summand> Adds<T> for Caller {
+    fn add_up(stream: &Stream, x: &Slice<T>, kind: Option<Kind>, out: &mut Slice<T>) -> Result<()> {
+        let plus = hip::func!(|a: T, b: T| a.plus(b));
+        match kind {
+            Some(kind) => scan(stream, x, kind, T::zeroed(), plus, out),
+            None => reduce(stream, x, T::zeroed(), plus, out),
+        }
     }
 }
 
-/// `#[inline(never)]` compiles a type's kernels in this crate, and `#[inline]` in those that use them.
 macro_rules! summands {
-    ($(#[$place:meta] $number:ty: $plus:ident;)*) => {$(
+    ($($home:ident: $($number:ty => $plus:ident),*;)*) => {$($(
         impl Summand for $number {
+            type Home = $home;
+
             #[inline]
             fn plus(self, other: Self) -> Self {
                 self.$plus(other)
             }
+        }
 
-            #[$place]
-            fn add_up(stream: &Stream, x: &Slice<Self>, kind: Option<Kind>, out: &mut Slice<Self>) -> Result<()> {
-                add_up(stream, x, kind, out)
+        summands!($home $number);
+    )*)*};
+    (Caller $number:ty) => {};
+    (Library $number:ty) => {
+        impl Adds<$number> for Library {
+            #[inline(never)]
+            fn add_up(stream: &Stream, x: &Slice<$number>, kind: Option<Kind>, out: &mut Slice<$number>) -> Result<()> {
+                Caller::add_up(stream, x, kind, out)
             }
         }
-    )*};
+    };
 }
 
 summands! {
-    #[inline] u8: wrapping_add;
-    #[inline] u16: wrapping_add;
-    #[inline(never)] u32: wrapping_add;
-    #[inline(never)] u64: wrapping_add;
-    #[inline(never)] f32: add;
-    #[inline(never)] f64: add;
+    Library: u32 => wrapping_add, u64 => wrapping_add, f32 => add, f64 => add;
+    Caller: u8 => wrapping_add, u16 => wrapping_add;
 }

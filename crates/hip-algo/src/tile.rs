@@ -10,6 +10,8 @@ use hip::unroll;
 
 use crate::tuning::{self, Tiling};
 
+const CACHE_LINE_BYTES: usize = 128;
+
 pub type Quad<T> = [T; 4];
 
 /// A thread's part of a tile. Only the first [`Rows::count`] are used, and the rest take no registers.
@@ -66,6 +68,22 @@ pub fn from_tile<T>(elements: &[T], tiling: Tiling, tile: usize) -> &[T] {
     &elements[tile * tiling.len()..]
 }
 
+/// Asks the cache for a later tile. Blocks wait for the slowest load before theirs, and a load from the
+/// cache is never very slow.
+#[inline(always)]
+pub fn prefetch_ahead<T>(from_tile: &[T], tiling: Tiling, ahead_bytes: usize) {
+    let elements_in = |bytes: usize| (bytes / size_of::<T>().max(1)).max(1);
+    let per_line = elements_in(CACHE_LINE_BYTES);
+    for row in 0..tiling.items.div_ceil(per_line) {
+        let place = (row * tiling.threads + thread_idx().x) * per_line;
+        if place < tiling.len()
+            && let Some(element) = from_tile.get(elements_in(ahead_bytes) + place)
+        {
+            hip::prefetch(element);
+        }
+    }
+}
+
 /// Where one of this thread's items lies in a striped tile. Each warp has one run of the tile, and
 /// reads it row by row, with a lane beside the next.
 #[inline(always)]
@@ -104,6 +122,7 @@ pub struct Rows {
     /// How many neighbouring threads share a run of the tile. It divides the block's size.
     width: usize,
     first: usize,
+    count: usize,
 }
 
 impl Rows {
@@ -111,12 +130,22 @@ impl Rows {
     #[inline(always)]
     pub fn new(tiling: Tiling, width: usize) -> Self {
         let thread = thread_idx().x % tiling.threads;
-        Self { tiling, width, first: thread / width * width * tiling.items + thread % width * 4 }
+        let first = thread / width * width * tiling.items + thread % width * 4;
+        Self { tiling, width, first, count: tiling.items / 4 }
+    }
+
+    /// The first `count` rows, and the rest.
+    #[inline(always)]
+    pub fn split_at(self, count: usize) -> (Self, Self) {
+        (
+            Self { count, ..self },
+            Self { first: self.place(count, 0), count: self.count - count, ..self },
+        )
     }
 
     #[inline(always)]
     pub fn count(self) -> usize {
-        self.tiling.items / 4
+        self.count
     }
 
     /// The place in the tile of element `k` of a row's quad.
@@ -154,7 +183,7 @@ impl Rows {
                 unsafe { write(tile, self.place(row, 0), quads[row]) };
             }
         } else {
-            for (row, k) in unroll(0..self.tiling.items).map(|item| (item / 4, item % 4)) {
+            for (row, k) in unroll(0..4 * self.count).map(|item| (item / 4, item % 4)) {
                 tile.get(self.place(row, k)).inspect(|slot| slot.set(quads[row][k]));
             }
         }

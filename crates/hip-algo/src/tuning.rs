@@ -9,7 +9,7 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    /// No thread holds more elements.
+    /// No thread holds more elements in its registers.
     pub const MOST_ITEMS: usize = 32;
 
     /// As many whole quads for each thread as fit in `bytes`, but at least one.
@@ -39,7 +39,7 @@ pub const fn sweep<T>() -> Tiling {
 
 /// A reduction's first step leaves at most so many values. It fixes the order of operations, so it
 /// must not depend on the device.
-pub const REDUCE_BLOCKS: usize = 4096;
+pub const REDUCE_BLOCKS: usize = 512;
 
 /// One block reduces so many tiles sooner than a second launch starts.
 pub const REDUCE_ALONE: usize = 4;
@@ -51,30 +51,49 @@ pub const HISTOGRAM_BLOCKS: usize = 1024;
 pub const SHARED_BINS: usize = 8192;
 
 pub const SCAN_THREADS: usize = 256;
+/// How many blocks share a multiprocessor.
 pub const SCAN_BLOCKS: usize = 4;
 
 /// A block moves no data while it waits for earlier ones, so large tiles pay.
 pub const fn scan<T>() -> Tiling {
-    Tiling::filling::<T>(SCAN_THREADS, 128)
+    let held = Tiling::filling::<T>(SCAN_THREADS, 128);
+    Tiling { items: held.items + 4 * parked_rows::<T>(), ..held }
 }
 
+/// How many of a thread's quads a scan keeps in shared memory, beside those in its registers.
+pub const fn parked_rows<T>() -> usize {
+    if size_of::<T>() > 32 { 0 } else { Tiling::filling::<T>(SCAN_THREADS, 128).items / 4 }
+}
+
+/// How far ahead of its tile a block asks the cache for input. Much further, and the output evicts it.
+pub const SCAN_AHEAD_BYTES: usize = 2 << 20;
+pub const SELECT_AHEAD_BYTES: usize = 6 << 20;
+
+pub const SELECT_BLOCKS: usize = 4;
+
 pub const fn select<T>() -> Tiling {
-    Tiling::filling::<T>(THREADS, 96)
+    Tiling::filling::<T>(THREADS, 128)
 }
 
 pub const SORT_THREADS: usize = 384;
-pub const SORT_BLOCKS: usize = 3;
+
+/// How many blocks of a sort share a multiprocessor. More would have too few registers.
+pub const fn sort_blocks<K, V>() -> usize {
+    if size_of::<K>() <= 4 && size_of::<V>() == 0 { 3 } else { 2 }
+}
 
 /// A tile is staged in shared memory, of which AMD allows 64 KiB.
 pub const fn sort<K, V>() -> Tiling {
-    let items = match size_of::<K>() + size_of::<V>() {
-        ..=4 => 24,
-        5..=8 => 16,
-        9..=12 => 10,
-        _ => 8,
+    let items = match (size_of::<K>(), size_of::<V>()) {
+        (..=4, ..=4) => 24,
+        (_, 0) => 16,
+        _ => 14,
     };
     Tiling { threads: SORT_THREADS, items }
 }
+
+/// The shared memory in which one block may do a whole sort.
+pub const SORT_ALONE_BYTES: usize = 48 << 10;
 
 /// How many earlier tiles a sort asks at once for their counts.
 pub const LOOK_BACK: usize = 4;

@@ -19,6 +19,7 @@ pub mod hopper;
 mod index;
 pub mod math;
 pub mod mma;
+mod prefetch;
 mod shared;
 mod slot;
 mod target;
@@ -37,6 +38,7 @@ pub use block::barrier;
 pub use dim::Dim3;
 pub use half::{bf16, f16};
 pub use index::{block_dim, block_idx, global_id, global_idx, global_size, grid_dim, thread_idx};
+pub use prefetch::prefetch;
 pub use slot::Slot;
 #[cfg(not(hip_device))]
 #[doc(hidden)]

@@ -86,8 +86,10 @@ pub fn all(vote: bool) -> bool {
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn match_any(label: u32, bits: u32) -> u64 {
     let mut peers = ballot(true);
-    for bit in 0..bits.min(u32::BITS) {
-        peers = target::keep_agreeing(peers, label & (1 << bit));
+    let bits = bits.min(u32::BITS);
+    for bit in (0..bits.div_ceil(2)).map(|pair| 2 * pair) {
+        let next = if bit + 1 < bits { label & (2 << bit) } else { 0 };
+        peers = target::keep_agreeing(peers, [label & (1 << bit), next]);
     }
     peers
 }

@@ -5,7 +5,8 @@ use std::ops::{BitAnd, BitXor, Not};
 use bytemuck::Pod;
 use hip::{Result, Stream, Value};
 
-use super::{Move, Order, run, run_without_values};
+use super::{Move, Order, run};
+use crate::home::{Caller, Library};
 
 /// How a number's bits relate to its order.
 pub enum Encoding {
@@ -37,6 +38,12 @@ impl<K: Bits> Code<K> {
         key ^ (key.spread_sign() & self.flip_negative) ^ self.flip
     }
 
+    /// A key that sorts last.
+    #[inline(always)]
+    pub fn padding(self) -> K {
+        self.decode(!K::zeroed())
+    }
+
     #[inline(always)]
     pub fn decode(self, encoded: K) -> K {
         let key = encoded ^ self.flip;
@@ -48,6 +55,11 @@ impl<K: Bits> Code<K> {
 pub trait Bits:
     Value + Pod + Not<Output = Self> + BitAnd<Output = Self> + BitXor<Output = Self>
 {
+    /// Who compiles the sorts of these keys, alone or with `u32` values.
+    type Home: Sorts<Self, ()> + Sorts<Self, u32>;
+    /// Who compiles the sort of `K` with these as its values.
+    type HomeAsValues<K: Bits>: Sorts<K, Self>;
+
     const HIGHEST_BIT: Self;
 
     /// The highest bit, in every bit.
@@ -55,29 +67,14 @@ pub trait Bits:
 
     /// The byte that a pass sorts by.
     fn digit(self, pass: u32) -> usize;
-
-    fn sort(stream: &Stream, code: Code<Self>, keys: Move<Self>) -> Result<()>;
-
-    fn sort_with_words(
-        stream: &Stream,
-        code: Code<Self>,
-        keys: Move<Self>,
-        values: Move<u32>,
-    ) -> Result<()>;
-
-    /// Takes `u32` values to the instance that the keys' type may hold.
-    fn sort_as_values<K: Bits>(
-        stream: &Stream,
-        code: Code<K>,
-        keys: Move<K>,
-        values: Move<Self>,
-    ) -> Result<()>;
 }
 
-/// `#[inline(never)]` compiles a type's kernels in this crate, and `#[inline]` in those that use them.
 macro_rules! bits {
-    ($(#[$place:meta] $bits:ty: $as_values:path;)*) => {$(
+    ($($bits:ty: $home:ty, $as_values:ty;)*) => {$(
         impl Bits for $bits {
+            type Home = $home;
+            type HomeAsValues<K: Bits> = $as_values;
+
             const HIGHEST_BIT: Self = !(Self::MAX >> 1);
 
             #[inline(always)]
@@ -89,27 +86,36 @@ macro_rules! bits {
             fn digit(self, pass: u32) -> usize {
                 usize::from(self.wrapping_shr(pass.wrapping_mul(8)) as u8)
             }
-
-            #[$place]
-            fn sort(stream: &Stream, code: Code<Self>, keys: Move<Self>) -> Result<()> {
-                run_without_values(stream, code, keys)
-            }
-
-            #[$place]
-            fn sort_with_words(stream: &Stream, code: Code<Self>, keys: Move<Self>, values: Move<u32>) -> Result<()> {
-                run(stream, code, keys, values)
-            }
-
-            fn sort_as_values<K: Bits>(stream: &Stream, code: Code<K>, keys: Move<K>, values: Move<Self>) -> Result<()> {
-                $as_values(stream, code, keys, values)
-            }
         }
     )*};
 }
 
 bits! {
-    #[inline] u8: run;
-    #[inline] u16: run;
-    #[inline(never)] u32: K::sort_with_words;
-    #[inline(never)] u64: run;
+    u8: Caller, Caller;
+    u16: Caller, Caller;
+    u32: Library, K::Home;
+    u64: Library, Caller;
 }
+
+pub trait Sorts<K, V> {
+    fn sort(stream: &Stream, code: Code<K>, keys: Move<K>, values: Move<V>) -> Result<()>;
+}
+
+impl<K: Bits, V: Value + Pod> Sorts<K, V> for Caller {
+    fn sort(stream: &Stream, code: Code<K>, keys: Move<K>, values: Move<V>) -> Result<()> {
+        run(stream, code, keys, values)
+    }
+}
+
+macro_rules! held {
+    ($(($key:ty, $value:ty)),*) => {$(
+        impl Sorts<$key, $value> for Library {
+            #[inline(never)]
+            fn sort(stream: &Stream, code: Code<$key>, keys: Move<$key>, values: Move<$value>) -> Result<()> {
+                run(stream, code, keys, values)
+            }
+        }
+    )*};
+}
+
+held!((u32, ()), (u32, u32), (u64, ()), (u64, u32));

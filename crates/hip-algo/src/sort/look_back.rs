@@ -44,7 +44,8 @@ impl<'a> LookBack<'a> {
     /// A digit's word, `back` tiles before `tile`.
     #[inline(always)]
     fn word(&self, tile: usize, back: usize, digit: usize) -> &Slot<u64> {
-        let index = tile.wrapping_add(LOOK_BACK - back).wrapping_mul(RADIX).wrapping_add(digit % RADIX);
+        let index =
+            tile.wrapping_add(LOOK_BACK - back).wrapping_mul(RADIX).wrapping_add(digit % RADIX);
         // SAFETY: `tile` is at most this block's, since a look-back stops at the first tile's end.
         unsafe { &*self.words.as_ptr().wrapping_add(index) }
     }
@@ -69,9 +70,8 @@ impl<'a> LookBack<'a> {
         let mut has_ended = false;
         wait_until(|| {
             // Several loads at once, since the wait for each is what takes the time.
-            let words: [u64; LOOK_BACK] = array::from_fn(|back| {
-                self.word(unread, back + 1, digit).atomic_load()
-            });
+            let words: [u64; LOOK_BACK] =
+                array::from_fn(|back| self.word(unread, back + 1, digit).atomic_load());
             for word in words {
                 if has_ended || word < self.state(false) {
                     break;

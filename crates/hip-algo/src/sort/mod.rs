@@ -2,15 +2,17 @@
 //!
 //! One launch counts the digits of every pass. Each pass then reads and writes the keys once.
 
+mod alone;
 mod keys;
 mod look_back;
 mod pass;
+mod rank;
 
 use bytemuck::Pod;
 use hip::prelude::*;
 use hip::{Result, Value};
-use keys::Code;
 pub use keys::{Bits, Encoding};
+use keys::{Code, Sorts};
 
 use crate::tuning::{self, SORT_THREADS, THREADS};
 use crate::{Number, check_len, histogram, tile};
@@ -39,7 +41,9 @@ pub fn sort<K: Number>(
 ) -> Result<()> {
     check_len("sorted", sorted.len(), keys.len())?;
     let code = Code::new(K::ENCODING, order);
-    K::Bits::sort(stream, code, Move { from: keys.cast(), to: sorted.cast_mut() })
+    let (from, mut to) = (stream.zeros::<()>(keys.len())?, stream.zeros(keys.len())?);
+    let keys = Move { from: keys.cast(), to: sorted.cast_mut() };
+    <K::Bits as Bits>::Home::sort(stream, code, keys, Move { from: &from, to: &mut to })
 }
 
 /// [`sort`] that moves a value with each key. Equal keys stay in the order that they had.
@@ -60,7 +64,7 @@ pub fn sort_pairs<K: Number, V: Number>(
     let code = Code::new(K::ENCODING, order);
     let keys = Move { from: keys.cast(), to: sorted_keys.cast_mut() };
     let values = Move { from: values.cast(), to: sorted_values.cast_mut() };
-    V::Bits::sort_as_values::<K::Bits>(stream, code, keys, values)
+    <V::Bits as Bits>::HomeAsValues::<K::Bits>::sort(stream, code, keys, values)
 }
 
 /// Where keys or values are, and where they go.
@@ -83,11 +87,6 @@ impl<T> Move<'_, T> {
     }
 }
 
-fn run_without_values<K: Bits>(stream: &Stream, code: Code<K>, keys: Move<K>) -> Result<()> {
-    let (from, mut to) = (stream.zeros::<()>(keys.from.len())?, stream.zeros(keys.from.len())?);
-    run(stream, code, keys, Move { from: &from, to: &mut to })
-}
-
 fn run<K: Bits, V: Value + Pod>(
     stream: &Stream,
     code: Code<K>,
@@ -98,6 +97,9 @@ fn run<K: Bits, V: Value + Pod>(
     if len == 0 {
         return Ok(());
     }
+    if alone::shared_bytes::<K, V>(len) <= tuning::SORT_ALONE_BYTES {
+        return alone::run(stream, code, keys, values);
+    }
     let tiles = tiling.tiles(len);
     let mut scratch = stream.zeros::<u64>(passes * RADIX + look_back::words(tiles))?;
     let (counts, words) = scratch.split_at_mut(passes * RADIX);
@@ -105,7 +107,7 @@ fn run<K: Bits, V: Value + Pod>(
     count_digits(keys.from, code, counts).launch(stream, histogram::shape::<K>(len))?;
 
     let (mut spare_keys, mut spare_values) = (stream.unspecified(len)?, stream.unspecified(len)?);
-    let staged_bytes = tiling.len() * (size_of::<K>() + size_of::<V>());
+    let staged_bytes = pass::shared_bytes::<K, V>();
     let shape = Shape::new(tiles, SORT_THREADS).with_shared::<u8>(staged_bytes);
     for pass in 0..passes {
         let keys = keys.in_pass(&mut spare_keys, pass, passes);

@@ -7,18 +7,25 @@ use hip::{unroll, unroll_by};
 use super::RADIX;
 use super::keys::{Bits, Code};
 use super::look_back::LookBack;
-use crate::tile::{from_tile, load_striped, warp_index};
-use crate::tuning::{self, SORT_BLOCKS, SORT_THREADS};
+use super::rank::{Cursors, Run, Stage, own_digit};
+use crate::tile::{from_tile, load_striped};
+use crate::tuning::{self, SORT_THREADS, Tiling};
 
+/// The keys of a tile, and later its values, share one stage.
+const fn stage_bytes<K, V>() -> usize {
+    let widest = if size_of::<K>() > size_of::<V>() { size_of::<K>() } else { size_of::<V>() };
+    tuning::sort::<K, V>().len() * widest
+}
 
-/// For each warp and digit, first a count and then the next free place in the staged tile.
-type Cursors = [Slot<[u32; RADIX]>];
+/// The stage, and then a digit for each value.
+pub const fn shared_bytes<K, V>() -> usize {
+    stage_bytes::<K, V>() + if size_of::<V>() == 0 { 0 } else { tuning::sort::<K, V>().len() }
+}
 
 /// # Safety
 /// All four buffers must have one length, and `counts` must be those of this pass's digits. The launch
-/// needs a block for each tile, with shared memory for its keys and values, and `words` as the last
-/// pass left them.
-#[hip::kernel(max_threads = SORT_THREADS, min_blocks = SORT_BLOCKS)]
+/// needs a block for each tile, with [`shared_bytes`], and `words` as the last pass left them.
+#[hip::kernel(max_threads = SORT_THREADS, min_blocks = tuning::sort_blocks::<K, V>())]
 pub unsafe fn sort_by_digit<K: Bits, V: Pod>(
     keys: &[K],
     values: &[V],
@@ -29,116 +36,87 @@ pub unsafe fn sort_by_digit<K: Bits, V: Pod>(
     sorted_keys: Scatter<K>,
     sorted_values: Scatter<V>,
 ) {
-    let tiling = const { tuning::sort::<K, V>() };
-    let cursors = &shared!([[u32; RADIX]; SORT_THREADS / 32])[..SORT_THREADS / warp::size()];
-    let own_cursors = &cursors[warp_index()];
-    // What to add to a staged key's place, by its digit, to get its place in the result.
-    let offsets = shared!([usize; RADIX]);
-    let staged_keys = shared!([u64]).as_ptr().cast::<Slot<K>>();
-    let staged_values = staged_keys.wrapping_add(tiling.len()).cast::<Slot<V>>();
-
+    let (tiling, has_values) = const { (tuning::sort::<K, V>(), size_of::<V>() > 0) };
+    let (staged_keys, staged_values) = (Stage::<K>::at(0), Stage::<V>::at(0));
+    let staged_digits = Stage::<u8>::at(const { stage_bytes::<K, V>() });
     // SAFETY: the caller's duty.
     let look_back = unsafe { LookBack::join(&words, pass) };
     let keys = from_tile(keys, tiling, look_back.tile);
-    let len = keys.len().min(tiling.len());
     // Padding sorts last, and no later tile counts it.
-    let keys = load_striped(tiling, keys, code.decode(!K::zeroed())).map(|key| code.encode(key));
-    let values = load_striped(tiling, from_tile(values, tiling, look_back.tile), V::zeroed());
+    let own_keys = load_striped(tiling, keys, code.padding());
 
-    count(own_cursors, &keys[..tiling.items], pass);
-    barrier();
-    let digit = Some(thread_idx().x).filter(|&digit| digit < RADIX);
-    let run = lay_out(cursors, digit, &look_back);
-    barrier();
-
-    // The optimiser cannot see through a shuffle. It would keep each digit from `count`, and spill.
-    let same_pass = warp::shuffle(pass, 0);
+    let (cursors, own_keys) = (Cursors::cleared(), own_keys.map(|key| code.encode(key)));
     for item in unroll(0..tiling.items) {
-        let place = next_place(own_cursors, keys[item].digit(same_pass));
+        cursors.count(own_keys[item].digit(pass));
+    }
+    // A copy that the optimiser cannot see through. It would keep each key's digit, and spill.
+    let same_pass = shared!(u32);
+    if thread_idx().x == 0 {
+        same_pass.set(pass);
+    }
+    let run = cursors.lay_out(|digit, count| look_back.publish_count(digit, count));
+
+    let (mut places, pass) = ([0; Tiling::MOST_ITEMS], same_pass.get());
+    for item in unroll(0..tiling.items) {
+        places[item] = cursors.next_place(own_keys[item].digit(pass));
         // SAFETY: the cursors deal out the places of one tile.
-        unsafe {
-            (*staged_keys.wrapping_add(place)).set(keys[item]);
-            (*staged_values.wrapping_add(place)).set(values[item]);
+        unsafe { staged_keys.slot(places[item]) }.set(own_keys[item]);
+    }
+    let own_values = load_striped(tiling, from_tile(values, tiling, look_back.tile), V::zeroed());
+
+    let offsets = offsets(&look_back, counts, run);
+    let index = |digit: usize, place| offsets[digit].get().wrapping_add(place);
+    // SAFETY: each place is a real key's, and the counts leave room in the result for each of those.
+    for_each_place(tiling, keys.len(), |place| unsafe {
+        let key = staged_keys.slot(place).get();
+        (*sorted_keys.as_ptr().wrapping_add(index(key.digit(pass), place))).set(code.decode(key));
+        if has_values {
+            staged_digits.slot(place).set(key.digit(pass) as u8);
         }
+    });
+    if !has_values {
+        return;
     }
 
-    let first_start = (look_back.tile == 0).then(|| {
-        block::exclusive_scan(digit.map_or(0, |digit| counts[digit]), 0, usize::wrapping_add)
+    barrier();
+    for item in unroll(0..tiling.items) {
+        // SAFETY: as for the keys.
+        unsafe { staged_values.slot(places[item]) }.set(own_values[item]);
+    }
+    barrier();
+    // SAFETY: as for the keys.
+    for_each_place(tiling, keys.len(), |place| unsafe {
+        let index = index(staged_digits.slot(place).get().into(), place);
+        (*sorted_values.as_ptr().wrapping_add(index)).set(staged_values.slot(place).get());
     });
-    if let Some(digit) = digit {
+}
+
+/// What to add to a staged key's place, by its digit, to get its place in the result. It is a barrier.
+#[inline(always)]
+fn offsets(look_back: &LookBack, counts: &[usize], run: Run) -> &'static [Slot<usize>; RADIX] {
+    let offsets = shared!([usize; RADIX]);
+    let first_start = (look_back.tile == 0).then(|| {
+        block::exclusive_scan(own_digit().map_or(0, |digit| counts[digit]), 0, usize::wrapping_add)
+    });
+    if let Some(digit) = own_digit() {
         let start = first_start.unwrap_or_else(|| look_back.start(digit));
         look_back.publish_end(digit, start + run.len as usize);
         offsets[digit].set(start.wrapping_sub(run.start as usize));
     }
     barrier();
+    offsets
+}
 
-    let write_out = |place: usize| {
-        // SAFETY: the place is a real key's, and the counts leave room in the result for each of those.
-        unsafe {
-            let key = (*staged_keys.wrapping_add(place)).get();
-            let value = (*staged_values.wrapping_add(place)).get();
-            let index = offsets[key.digit(pass)].get().wrapping_add(place);
-            (*sorted_keys.as_ptr().wrapping_add(index)).set(code.decode(key));
-            (*sorted_values.as_ptr().wrapping_add(index)).set(value);
-        }
-    };
-    if len == tiling.len() {
+/// Deals out the places of a tile that are below `len`, with a thread beside the next.
+#[inline(always)]
+fn for_each_place(tiling: Tiling, len: usize, visit: impl Fn(usize)) {
+    if len >= tiling.len() {
         for item in unroll(0..tiling.items) {
-            write_out(thread_idx().x + item * SORT_THREADS);
+            visit(thread_idx().x.wrapping_add(item * tiling.threads));
         }
     } else {
-        for place in unroll_by::<1, _>((thread_idx().x..len).step_by(SORT_THREADS)) {
-            write_out(place);
+        for place in unroll_by::<1, _>((thread_idx().x..len).step_by(tiling.threads)) {
+            visit(place);
         }
     }
-}
-
-/// Counts the digits of a warp's keys.
-#[inline(always)]
-fn count<K: Bits>(counts: &Slot<[u32; RADIX]>, keys: &[K], pass: u32) {
-    for row in 0..RADIX / warp::size() {
-        counts[row * warp::size() + warp::lane()].set(0);
-    }
-    warp::sync();
-    for key in unroll(keys) {
-        counts[key.digit(pass)].atomic_add(1);
-    }
-}
-
-/// The places of one digit's keys in the staged tile.
-struct Run {
-    start: u32,
-    len: u32,
-}
-
-/// Turns counts into cursors: digit after digit, and within a digit warp after warp.
-#[inline(always)]
-fn lay_out(cursors: &Cursors, digit: Option<usize>, look_back: &LookBack) -> Run {
-    let len = digit.map_or(0, |digit| {
-        let len = cursors.iter().fold(0, |len, of_warp| of_warp[digit].get().wrapping_add(len));
-        look_back.publish_count(digit, len);
-        len
-    });
-    let start = block::exclusive_scan(len, 0, u32::wrapping_add);
-    if let Some(digit) = digit {
-        cursors.iter().fold(start, |next, of_warp| {
-            let count = of_warp[digit].get();
-            of_warp[digit].set(next);
-            next.wrapping_add(count)
-        });
-    }
-    Run { start, len }
-}
-
-/// Gives each lane the next place for its digit. Lower lanes get earlier ones, so the sort is stable.
-#[inline(always)]
-fn next_place(cursors: &Slot<[u32; RADIX]>, digit: usize) -> usize {
-    let peers = warp::match_any(digit as u32, RADIX.ilog2());
-    let (first, earlier) = (cursors[digit].get(), warp::count_below(peers) as u32);
-    warp::sync();
-    if earlier == 0 {
-        cursors[digit].set(first.wrapping_add(peers.count_ones()));
-    }
-    warp::sync();
-    first.wrapping_add(earlier) as usize
 }

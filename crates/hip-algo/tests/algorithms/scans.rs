@@ -11,7 +11,7 @@ fn running<T: Copy>(x: &[T], identity: T, op: impl Fn(T, T) -> T) -> Vec<T> {
 
 #[test]
 fn sums_run_across_tiles() {
-    for len in lengths(8192) {
+    for len in lengths(16_384) {
         let x = random(len, |rng| rng.u32(..));
         let expected = running(&x, 0, u32::wrapping_add);
         assert!(run(&x, len, 0, inclusive_sum).unwrap() == expected[1..], "{len} elements");
@@ -26,7 +26,7 @@ fn a_scan_keeps_its_order_through_two_levels_of_tiles() {
         [a.wrapping_mul(c), b.wrapping_mul(c).wrapping_add(d), s ^ u, t.wrapping_add(v)]
     }
 
-    let (len, identity) = (66 * 1024 + 5, [1, 0, 0, 0]);
+    let (len, identity) = (34 * 2048 + 5, [1, 0, 0, 0]);
     let x = random(len, |rng| [(); 4].map(|()| rng.u64(..) | 1));
     let scanned = run(&x, len, 0, |stream, x, out| {
         exclusive_scan(stream, x, identity, hip::func!(then), out)
@@ -50,7 +50,7 @@ fn a_float_scan_has_the_same_bits_on_every_run() {
 
 #[test]
 fn a_closure_that_panics_ends_the_scan_with_an_error() {
-    for at in [0, 8191, 20_000] {
+    for at in [0, 16_383, 20_000] {
         let mut x = vec![1_u8; 50_000];
         x[at] = 13;
         let most = hip::func!(|a: u8, b: u8| {
@@ -64,7 +64,7 @@ fn a_closure_that_panics_ends_the_scan_with_an_error() {
 
 #[test]
 fn select_keeps_its_elements_in_order() {
-    for (len, limit) in lengths(6144).into_iter().zip([50, 50, 0, 100, 50, 100, 30]) {
+    for (len, limit) in lengths(8192).into_iter().zip([50, 50, 0, 100, 50, 100, 30]) {
         let x = random(len, |rng| rng.u32(1..100_000));
         let mut expected: Vec<_> = x.iter().copied().filter(|x| x % 100 < limit).collect();
         let kept = run(&x, len, 1, |stream, x, out| {

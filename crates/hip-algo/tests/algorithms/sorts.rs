@@ -16,7 +16,7 @@ fn check<K: Number>(keys: &[K], order: Order, compare: impl Fn(&K, &K) -> Orderi
 
 #[test]
 fn integers_sort_across_tiles() {
-    for len in [0, 1, 9216, 9217] {
+    for len in [0, 1, 6144, 6145, 9216, 9217] {
         check(&random(len, |rng| rng.u32(..)), Ascending, u32::cmp);
     }
     check(&random(1000, |rng| rng.i32(..)), Descending, i32::cmp);
@@ -52,6 +52,7 @@ fn pairs_with_equal_keys_keep_their_order() {
         assert!(sorted_keys.unwrap().into_iter().zip(sorted_values).eq(expected));
     }
 
+    check(&random(500, |rng| rng.u32(..9)), |i| i as u32, Descending);
     check(&random(13_000, |rng| rng.i32(-300..300)), |i| i as f32, Ascending);
-    check(&random(4000, |rng| rng.u16(..999)), |i| i, Descending);
+    check(&random(6000, |rng| rng.u16(..999)), |i| i, Descending);
 }

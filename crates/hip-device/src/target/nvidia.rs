@@ -104,20 +104,26 @@ pub fn ballot(vote: bool) -> u64 {
     vote_ballot(ALL_LANES, vote).into()
 }
 
-/// Those of `lanes` whose `vote` is zero just if this lane's is. LLVM would spend a shift and a select.
-pub fn keep_agreeing(lanes: u64, vote: u32) -> u64 {
+/// Those of `lanes` whose two `labels` are zero just where this lane's are.
+///
+/// A radix sort spends most of its time here, and the compilers would use twice the instructions.
+pub fn keep_agreeing(lanes: u64, labels: [u32; 2]) -> u64 {
     let agreeing: u32;
     // SAFETY: it touches only registers.
     unsafe {
         asm!(
-            "{{ .reg .pred vote; setp.ne.u32 vote, {vote}, 0;",
-            "vote.sync.ballot.b32 {mask}, vote, -1; @!vote not.b32 {mask}, {mask}; }}",
-            vote = in(reg32) vote,
-            mask = lateout(reg32) agreeing,
+            "{{ .reg .pred p, q; .reg .b32 a, b;",
+            "setp.ne.u32 p, {first}, 0; vote.sync.ballot.b32 a, p, -1; @!p not.b32 a, a;",
+            "setp.ne.u32 q, {second}, 0; vote.sync.ballot.b32 b, q, -1; @!q not.b32 b, b;",
+            "lop3.b32 {agreeing}, {lanes}, a, b, 0x80; }}",
+            first = in(reg32) labels[0],
+            second = in(reg32) labels[1],
+            lanes = in(reg32) lanes as u32,
+            agreeing = lateout(reg32) agreeing,
             options(nomem, nostack),
         );
     }
-    lanes & u64::from(agreeing)
+    agreeing.into()
 }
 
 pub fn count_below(mask: u64) -> u32 {
@@ -126,3 +132,8 @@ pub fn count_below(mask: u64) -> u32 {
 
 /// The scheduler runs other warps while this one waits for its load.
 pub fn pause() {}
+
+pub fn prefetch(place: *const u8) {
+    // SAFETY: it changes no memory, and does nothing for an address that is not global.
+    unsafe { asm!("prefetch.L2 [{}];", in(reg64) place, options(nostack, readonly)) };
+}

@@ -22,10 +22,13 @@ pub fn shuffle_xor(value: u32, mask: u32) -> u32 {
     shuffle(value, lane() as u32 ^ mask)
 }
 
-/// Those of `lanes` whose `vote` is zero just if this lane's is.
+/// Those of `lanes` whose two `labels` are zero just where this lane's are.
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
-pub fn keep_agreeing(lanes: u64, vote: u32) -> u64 {
-    let votes = ballot(vote != 0);
-    lanes & if vote != 0 { votes } else { !votes }
+pub fn keep_agreeing(mut lanes: u64, labels: [u32; 2]) -> u64 {
+    for label in labels {
+        let votes = ballot(label != 0);
+        lanes &= if label != 0 { votes } else { !votes };
+    }
+    lanes
 }
