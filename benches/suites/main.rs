@@ -2,6 +2,7 @@
 
 mod algo;
 mod bench;
+mod cpu;
 mod cuda;
 mod kernels;
 mod results;
@@ -18,6 +19,7 @@ type Suite = fn(&mut Bench) -> Result<()>;
 
 /// Each suite, and the platform that its peer needs.
 const SUITES: &[(&str, Platform, Suite)] = &[
+    ("cpu", Platform::Cpu, cpu::run),
     ("kernels", Platform::Nvidia, kernels::run),
     ("kernels-uncontracted", Platform::Nvidia, kernels::run_uncontracted),
     ("algo", Platform::Nvidia, algo::run),

@@ -9,8 +9,8 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 pub use crate::shared::{launch_shared, shared};
-pub use crate::target::device_only;
 use crate::{Dim3, FromRows, Rows, Scatter, Value};
+pub use crate::target::{device_only, is_probing};
 
 unsafe extern "C" {
     /// Starts each `#[hip::host]` function, in the compiler's passes only: it is never linked.
@@ -395,5 +395,5 @@ pub fn describe<K: Kernel>() -> Instance {
 unsafe fn entry<K: Kernel>(kernel: *const u8, pointers: *const *mut u8) {
     // SAFETY: the runtime passes the bytes of a `K`.
     let kernel: K = unsafe { kernel.cast::<K>().read_unaligned() };
-    crate::target::for_each_thread(|| kernel.run(&Pointers::new(pointers)));
+    crate::target::for_each_thread(&kernel, pointers);
 }

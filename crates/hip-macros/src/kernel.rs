@@ -72,9 +72,14 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
             }
             let mut #buffers = ::hip::__private::build::Buffers::new();
             let #arguments = (#(#sends,)*);
-            let #call = ::hip::__private::abi::Call::<#site, _, _, _>::new(#arguments, |&(#(#names,)*), #pointers| {
+            let #call = ::hip::__private::abi::Call::<#site, _, _, _>::new(#arguments, #[inline(always)] |&(#(#names,)*), #pointers| {
                 #[allow(unused_unsafe)]
-                unsafe { __Kernel::#name::<#(#generic_names),*>(#(#receives),*) }
+                unsafe {
+                    #(let #names = #receives;)*
+                    if !::hip::__private::abi::is_probing() {
+                        __Kernel::#name::<#(#generic_names),*>(#(#names),*)
+                    }
+                }
             }, #about);
             unsafe { ::hip::__private::build::launch(::core::stringify!(#name), #buffers, #call) }
         }

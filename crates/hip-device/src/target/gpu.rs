@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 
 use super::{hardware_block_dim, hardware_block_idx, hardware_grid_dim, hardware_thread_idx};
-use crate::abi::{Header, NARROW_BLOCKS, PRINTS, Printer, REPORT_WORDS};
+use crate::abi::{Header, Kernel, NARROW_BLOCKS, PRINTS, Pointers, Printer, REPORT_WORDS};
 use crate::{Dim3, Scope, Slot};
 
 unsafe extern "C" {
@@ -34,8 +34,18 @@ pub fn header() -> &'static Header {
 pub fn device_only() {}
 
 #[inline(always)]
-pub fn for_each_thread(thread: impl Fn()) {
-    thread();
+pub fn for_each_thread(kernel: &impl Kernel, buffers: *const *mut u8) {
+    kernel.run(&Pointers::new(buffers));
+}
+
+#[inline(always)]
+pub fn has_one_turn(_is_so: bool) -> bool {
+    false
+}
+
+#[inline(always)]
+pub fn is_probing() -> bool {
+    false
 }
 
 pub fn thread_idx() -> Dim3 {

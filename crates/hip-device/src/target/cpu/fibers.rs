@@ -7,6 +7,7 @@ use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::check;
+use super::rows::{self, Thread};
 use super::stacks::{Stacks, Stall};
 use super::thread::CURRENT;
 
@@ -33,6 +34,15 @@ thread_local! {
     static HOST_IS_UNWINDING: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Makes a thread the running one again when it resumes, or is unwound.
+struct Running(*const Thread);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        rows::set_running(self.0);
+    }
+}
+
 /// Suspends the current thread, which must be a kernel's.
 pub(super) fn wait(wait: Wait) {
     // After a panic the block's threads are unwound, and their destructors have nobody to wait for.
@@ -40,7 +50,11 @@ pub(super) fn wait(wait: Wait) {
     if YIELDER.get().is_null() || (thread::panicking() && !HOST_IS_UNWINDING.get()) {
         return;
     }
-    let yielder = YIELDER.get();
+    let (yielder, running) = (YIELDER.get(), Running(rows::running()));
+    // SAFETY: the thread's record is further up this stack.
+    let thread = unsafe { &*running.0 };
+    thread.has_waited.set(true);
+    CURRENT.with(|current| current.thread_rank.set(thread.rank.get()));
     // SAFETY: a fiber sets `YIELDER` to its own whenever it starts or resumes.
     unsafe { &*yielder }.suspend(wait);
     YIELDER.set(yielder);

@@ -8,6 +8,7 @@ use super::arena;
 use super::check::{self, Checker};
 use super::fibers::Fibers;
 use super::panic::{self, Panic};
+use super::rows;
 use super::thread::{CURRENT, position};
 use crate::Dim3;
 use crate::abi::Instance;
@@ -82,6 +83,7 @@ impl<'a> Grid<'a> {
             current
                 .grid_arrivals
                 .set(self.launch.arrivals.map_or(std::ptr::null_mut(), AtomicU32::as_ptr));
+            current.few_buffers.set(rows::few_buffers(self.launch.pointers));
             current.grid_panic.set(&self.panic);
         });
         let _seat = self.checker.as_deref().map(Checker::join);

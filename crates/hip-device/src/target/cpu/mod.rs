@@ -10,6 +10,7 @@ mod fibers;
 mod grid;
 mod panic;
 pub(super) mod primitives;
+mod rows;
 mod stacks;
 mod thread;
 

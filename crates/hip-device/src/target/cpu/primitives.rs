@@ -8,7 +8,9 @@ use super::arena;
 pub use super::atomics::*;
 use super::check::{self, Meeting};
 use super::fibers::{self, Wait};
-use super::thread::{CURRENT, Current, position};
+pub use super::rows::for_each_thread;
+use super::rows::{self, Mode, Thread};
+use super::thread::{CURRENT, Current};
 use crate::Dim3;
 pub use crate::target::relative::*;
 
@@ -21,7 +23,7 @@ pub fn device_only() {
     fn called_from_host() -> ! {
         panic!("a device function was called from host code: only a kernel can call it")
     }
-    if !CURRENT.with(|current| current.in_kernel.get()) {
+    if rows::running().is_null() {
         called_from_host();
     }
 }
@@ -32,18 +34,29 @@ fn current<R>(read: impl FnOnce(&Current) -> R) -> R {
     CURRENT.with(read)
 }
 
-/// Runs the current thread, and those after it for as long as none has had to wait.
 #[inline(always)]
-pub fn for_each_thread(thread: impl Fn()) {
-    CURRENT.with(|current| {
-        for rank in current.thread_rank.get()..current.block_dim.get().volume() {
-            current.thread_rank.set(rank);
-            thread();
-            if current.has_waited.get() {
-                break;
-            }
-        }
-    });
+fn thread<R>(read: impl FnOnce(&Thread) -> R) -> R {
+    device_only();
+    // SAFETY: it is not null, so it points at a record further up this stack.
+    read(unsafe { &*rows::running() })
+}
+
+/// Whether a view that is being made may count on this thread's having exactly one turn at it.
+///
+/// It may if `is_so` held when this thread, or a later one of its row, was probed.
+#[inline]
+pub fn has_one_turn(is_so: bool) -> bool {
+    let mode = thread(|thread| thread.mode.get());
+    if mode == Mode::Probing {
+        thread(|thread| thread.is_straight.set(thread.is_straight.get() & is_so));
+    }
+    mode == Mode::Straight
+}
+
+/// Whether a thread that has made its views is to stop there.
+#[inline]
+pub fn is_probing() -> bool {
+    thread(|thread| thread.mode.get() == Mode::Probing)
 }
 
 #[inline]
@@ -58,42 +71,42 @@ pub fn is_flat() -> bool {
 
 #[inline]
 pub fn thread_rank() -> usize {
-    current(|current| current.thread_rank.get())
+    thread(|thread| thread.rank.get())
 }
 
 #[inline]
 pub fn thread_idx() -> Dim3 {
-    position(thread_rank(), block_dim())
+    thread(|thread| thread.idx.get())
 }
 
 #[inline]
 pub fn block_idx() -> Dim3 {
-    current(|current| current.block_idx.get())
+    thread(|thread| thread.block_idx)
 }
 
 #[inline]
 pub fn block_dim() -> Dim3 {
-    current(|current| current.block_dim.get())
+    thread(|thread| thread.block_dim)
 }
 
 #[inline]
 pub fn grid_dim() -> Dim3 {
-    current(|current| current.grid_dim.get())
+    thread(|thread| thread.grid_dim)
 }
 
 #[inline]
 pub fn global_id() -> usize {
-    current(|current| current.first_id.get() + current.thread_rank.get())
+    thread(|thread| thread.first_id + thread.rank.get())
 }
 
 #[inline]
 pub fn global_size() -> usize {
-    current(|current| current.global_size.get())
+    thread(|thread| thread.global_size)
 }
 
 #[inline]
 pub fn warp_size() -> usize {
-    current(|current| current.warp_size.get())
+    thread(|thread| thread.warp_size)
 }
 
 #[inline]

@@ -1,10 +1,11 @@
-//! The kernel thread that a worker is running.
+//! The block that a worker is running.
 
 use std::cell::Cell;
 use std::ptr;
 use std::sync::OnceLock;
 
 use super::Panic;
+use super::rows::FewBuffers;
 use crate::Dim3;
 
 const ORIGIN: Dim3 = Dim3::new(0, 0, 0);
@@ -16,9 +17,11 @@ pub(super) struct Current {
     pub global_size: Cell<usize>,
     pub shared_bytes: Cell<usize>,
     pub warp_size: Cell<usize>,
+    pub few_buffers: Cell<Option<FewBuffers>>,
     pub block_idx: Cell<Dim3>,
     /// The global id of the block's first thread.
     pub first_id: Cell<usize>,
+    /// The thread that the loop starts with, or whose fiber runs.
     pub thread_rank: Cell<usize>,
     /// Whether some thread of this block has waited, so that the others now need fibers.
     pub has_waited: Cell<bool>,
@@ -37,6 +40,7 @@ thread_local! {
             global_size: Cell::new(0),
             shared_bytes: Cell::new(0),
             warp_size: Cell::new(0),
+few_buffers: Cell::new(None),
             block_idx: Cell::new(ORIGIN),
             first_id: Cell::new(0),
             thread_rank: Cell::new(0),

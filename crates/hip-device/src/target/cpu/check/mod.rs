@@ -78,7 +78,7 @@ pub(super) fn explain(panic: Panic) -> Panic {
 
 #[inline(always)]
 fn is_on() -> bool {
-    IS_ON.get()
+    IS_ON.try_with(Cell::get) == Ok(true)
 }
 
 /// Takes one step of the check. After a fault nothing is checked, since destructors may yet run.
