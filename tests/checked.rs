@@ -177,6 +177,27 @@ fn a_last_block_that_reads_the_others_results() {
 }
 
 #[test]
+fn blocks_that_meet_without_a_grid_barrier() {
+    #[hip::kernel]
+    fn mirror(syncs: bool, out: Scatter<u32>) {
+        for _ in 0..3 {
+            out[global_id()].set(1); // grid: this
+            if syncs {
+                hip::grid::sync()
+            } else {
+                barrier()
+            }
+            out[128 + global_id()].set(out[127 - global_id()].get()); // grid: that
+            hip::grid::sync();
+        }
+    }
+
+    let shape = Shape::new(4, 32).cooperative();
+    finds("grid", shape, |out| mirror(false, out), &["block (2, 0, 0)", "block (1, 0, 0)"]);
+    run(shape, |out| mirror(true, out)).unwrap();
+}
+
+#[test]
 fn overlapping_slots_of_different_sizes() {
     #[hip::kernel]
     fn overlap(reads_all: bool, out: Scatter<u32>) {

@@ -4,6 +4,7 @@ mod bindgen;
 mod bundle;
 mod source;
 mod tables;
+mod test;
 
 use std::path::Path;
 
@@ -25,10 +26,7 @@ fn main() -> anyhow::Result<()> {
             source::install(&sh)?;
             Ok(cmd!(sh, "cargo run --release --example saxpy").run()?)
         }
-        ["test"] => {
-            source::install(&sh)?;
-            Ok(cmd!(sh, "cargo test --workspace").run()?)
-        }
+        ["test"] => source::install(&sh).and_then(|()| test::run(&sh)),
         ["bundle"] => source::install(&sh).and_then(|()| bundle::write(&sh)),
         ["tables"] => tables::rewrite(&sh),
         ["bindgen", include_dir] => bindgen::run(Path::new(include_dir)),

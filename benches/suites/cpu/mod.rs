@@ -23,8 +23,11 @@ fn saxpy(a: f32, x: &[f32], y: Disjoint<f32>) {
 
 /// Thirty-two steps of the logistic map.
 #[inline(always)]
-fn logistic(start: f32) -> f32 {
-    (0..32).fold(start, |x, _| 3.7 * x * (1.0 - x))
+fn logistic(mut x: f32) -> f32 {
+    for _ in 0..32 {
+        x = 3.7 * x * (1.0 - x);
+    }
+    x
 }
 
 #[hip::kernel]

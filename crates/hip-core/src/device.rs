@@ -22,8 +22,8 @@ struct State {
 impl Device {
     /// The first of [`all`](Self::all): an AMD GPU, else an NVIDIA GPU, else the CPU.
     ///
-    /// `HIP_PLATFORM=amd|nvidia|cpu` overrides the choice. Without it the CPU is chosen only where
-    /// there is no GPU: a machine whose GPU cannot be used gets an error that says why.
+    /// `HIP_PLATFORM=amd|nvidia|cpu` overrides the choice. Without it the CPU is chosen only under
+    /// `HIP_CHECK=1` or where there is no GPU: a machine whose GPU cannot be used gets an error that says why.
     pub fn best() -> Result<Self> {
         discovery::devices(1).map(|devices| devices[0].clone())
     }

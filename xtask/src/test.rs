@@ -1,0 +1,25 @@
+//! Runs every test, and those of kernels again in the checked mode.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+/// The root package's test programs that the checked mode would tell nothing new.
+const UNCHECKED: [&str; 2] = ["builds", "checked"];
+
+pub fn run(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo test --workspace").run()?;
+    let paths = sh.read_dir("tests")?;
+    let programs = paths.iter().filter(|path| path.is_file() || path.join("main.rs").exists());
+    let names = programs.filter_map(|path| path.file_stem()?.to_str());
+    let tests: &Vec<_> = &names
+        .filter(|name| !UNCHECKED.contains(name))
+        .map(|name| format!("--test={name}"))
+        .collect();
+    for wave_size in ["32", "64"] {
+        // With `--workspace` the features are the same as above, so nothing is built again.
+        let variables = [("HIP_PLATFORM", "cpu"), ("HIP_CHECK", "1"), ("HIP_WAVE_SIZE", wave_size)];
+        eprintln!("checked, with waves of {wave_size}:");
+        cmd!(sh, "cargo test --workspace {tests...} --bench=suites").envs(variables).run()?;
+    }
+    Ok(())
+}
