@@ -2,6 +2,33 @@ use hip::prelude::*;
 
 use crate::{count_up, counted_up, shaped_output};
 
+/// The CPU runs a span of blocks as one row, until a thread does something that concerns its block.
+#[test]
+fn a_late_thread_is_the_first_to_wait_or_use_shared_memory() {
+    #[hip::kernel]
+    fn late(first: usize, waits: bool, out: Disjoint<[usize; 3]>) {
+        let Some((i, out)) = { out }.next() else { return };
+        let mut others = 0;
+        if i >= first && waits {
+            others = block::count(true);
+        } else if i >= first {
+            let own = &shared!([usize; 8])[block::rank()];
+            own.set(i);
+            others = own.get() - i;
+        }
+        *out = [out[0] + block_idx().x, out[1] + thread_idx().x, others];
+    }
+
+    for (first, waits) in [(75, true), (79, true), (75, false), (79, false), (80, false)] {
+        let count =
+            |i: usize| (i / 8 * 8..i / 8 * 8 + 8).filter(|j| (first..1597).contains(j)).count();
+        let expected =
+            (0..1597).map(|i| [i / 8, i % 8, if waits && i >= first { count(i) } else { 0 }]);
+        let seen = shaped_output(1597, Shape::new(200, 8), |out| late(first, waits, out));
+        assert_eq!(seen.unwrap(), expected.collect::<Vec<_>>());
+    }
+}
+
 #[test]
 fn disjoint_yields_each_element_once_under_any_shape() {
     let shapes = [

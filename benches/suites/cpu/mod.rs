@@ -12,7 +12,7 @@ use crate::bench::Bench;
 
 const LENGTHS: RangeInclusive<usize> = 1 << 14..=1 << 25;
 const SIDES: RangeInclusive<usize> = 128..=4096;
-const BLOCK_2D: (usize, usize) = (64, 4);
+const BLOCK_2D: (usize, usize) = (256, 1);
 
 #[hip::kernel]
 fn saxpy(a: f32, x: &[f32], y: Disjoint<f32>) {
@@ -73,7 +73,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     for n in bench.sizes("stencil", SIDES) {
         let peer = |u: &[f32], out: &mut [f32]| {
             let u = Array::new(u, [n + 2; 2]);
-            each_of_matrix(out, n, |at, out| *out = smooth(u, at));
+            each_of_matrix(out, n, move |at, out| *out = smooth(u, at));
         };
         let (lengths, shape) = ([(n + 2).pow(2), n * n], Shape::covering((n, n), BLOCK_2D));
         race(
@@ -86,8 +86,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         )?;
     }
     for n in bench.sizes("outer", SIDES) {
-        let peer =
-            |u: &[f32], out: &mut [f32]| each_of_matrix(out, n, |[y, x], out| *out += u[y] * u[x]);
+        let peer = |u: &[f32], out: &mut [f32]| {
+            each_of_matrix(out, n, move |[y, x], out| *out += u[y] * u[x])
+        };
         let shape = Shape::covering((n, n), BLOCK_2D);
         race(
             bench,

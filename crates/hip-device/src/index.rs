@@ -29,7 +29,12 @@ pub fn grid_dim() -> Dim3 {
 /// This thread's position in the whole launch: `block_idx * block_dim + thread_idx` on each axis.
 #[inline]
 pub fn global_idx() -> Dim3 {
-    let (block, size, thread) = (block_idx(), block_dim(), thread_idx());
+    target::global_idx()
+}
+
+/// Where a thread of a block of this size is in the whole launch.
+#[inline(always)]
+pub(crate) fn place(block: Dim3, size: Dim3, thread: Dim3) -> Dim3 {
     Dim3::new(block.x * size.x + thread.x, block.y * size.y + thread.y, block.z * size.z + thread.z)
 }
 

@@ -82,6 +82,11 @@ pub fn thread_rank() -> usize {
     rank as usize % 1024
 }
 
+#[inline]
+pub fn global_idx() -> Dim3 {
+    crate::index::place(block_idx(), block_dim(), thread_idx())
+}
+
 pub fn global_id() -> usize {
     if is_flat() {
         return block_idx().x * block_dim().x + thread_idx().x;

@@ -7,7 +7,7 @@ use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::check;
-use super::rows::{self, Thread};
+use super::running::{self, Thread};
 use super::stacks::{Stacks, Stall};
 use super::thread::CURRENT;
 
@@ -39,7 +39,7 @@ struct Running(*const Thread);
 
 impl Drop for Running {
     fn drop(&mut self) {
-        rows::set_running(self.0);
+        running::set(self.0);
     }
 }
 
@@ -50,11 +50,11 @@ pub(super) fn wait(wait: Wait) {
     if YIELDER.get().is_null() || (thread::panicking() && !HOST_IS_UNWINDING.get()) {
         return;
     }
-    let (yielder, running) = (YIELDER.get(), Running(rows::running()));
+    let (yielder, own) = (YIELDER.get(), Running(running::get()));
     // SAFETY: the thread's record is further up this stack.
-    let thread = unsafe { &*running.0 };
-    thread.has_waited.set(true);
-    CURRENT.with(|current| current.thread_rank.set(thread.rank.get()));
+    let thread = unsafe { &*own.0 };
+    thread.is_last.set(true);
+    thread.settle();
     // SAFETY: a fiber sets `YIELDER` to its own whenever it starts or resumes.
     unsafe { &*yielder }.suspend(wait);
     YIELDER.set(yielder);

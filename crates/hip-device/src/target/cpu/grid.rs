@@ -13,6 +13,9 @@ use super::thread::{CURRENT, position};
 use crate::Dim3;
 use crate::abi::Instance;
 
+/// The most blocks that a worker runs before it looks whether another has panicked.
+const LONGEST_SPAN: usize = 64;
+
 /// What to run on the CPU.
 pub struct Launch<'a> {
     /// The kernel.
@@ -103,19 +106,29 @@ impl<'a> Grid<'a> {
         // SAFETY: promised to `new`.
         let threads = || unsafe { (instance.entry)(args, pointers.as_ptr()) };
         let mut fibers = Fibers::new();
-        let turns =
-            std::iter::repeat_with(|| self.next_block.fetch_add(self.blocks_per_turn, Relaxed));
-        let ranks = turns.flat_map(|first| first..first + self.blocks_per_turn);
-        for rank in ranks.take_while(|&rank| rank < grid.volume() && self.panic.get().is_none()) {
+        let is_one_row = block.volume() == block.x && block.x.is_power_of_two();
+        let longest_span = if is_one_row && self.checker.is_none() { LONGEST_SPAN } else { 1 };
+        let mut turn = 0..0;
+        while self.panic.get().is_none() {
+            if turn.is_empty() {
+                let first = self.next_block.fetch_add(self.blocks_per_turn, Relaxed);
+                turn = first..grid.volume().min(first + self.blocks_per_turn);
+            }
+            if turn.is_empty() {
+                return;
+            }
+            let at = position(turn.start, grid);
             CURRENT.with(|current| {
-                current.block_idx.set(position(rank, grid));
-                current.first_id.set(rank * block.volume());
+                current.block_idx.set(at);
+                current.first_id.set(turn.start * block.volume());
+                current.span.set(longest_span.min(turn.len()).min(grid.x - at.x));
             });
             arena::clear();
             match &self.checker {
-                Some(checker) => checker.block(rank, || fibers.run_block(&threads)),
+                Some(checker) => checker.block(turn.start, || fibers.run_block(&threads)),
                 None => fibers.run_block(&threads),
             }
+            turn.start += CURRENT.with(|current| current.block_idx.get().x) - at.x + 1;
         }
     }
 }

@@ -11,6 +11,7 @@ mod grid;
 mod panic;
 pub(super) mod primitives;
 mod rows;
+mod running;
 mod stacks;
 mod thread;
 

@@ -9,7 +9,7 @@ pub use super::atomics::*;
 use super::check::{self, Meeting};
 use super::fibers::{self, Wait};
 pub use super::rows::for_each_thread;
-use super::rows::{self, Mode, Thread};
+use super::running::{self, Mode, Thread};
 use super::thread::{CURRENT, Current};
 use crate::Dim3;
 pub use crate::target::relative::*;
@@ -23,7 +23,7 @@ pub fn device_only() {
     fn called_from_host() -> ! {
         panic!("a device function was called from host code: only a kernel can call it")
     }
-    if rows::running().is_null() {
+    if running::get().is_null() {
         called_from_host();
     }
 }
@@ -38,7 +38,7 @@ fn current<R>(read: impl FnOnce(&Current) -> R) -> R {
 fn thread<R>(read: impl FnOnce(&Thread) -> R) -> R {
     device_only();
     // SAFETY: it is not null, so it points at a record further up this stack.
-    read(unsafe { &*rows::running() })
+    read(unsafe { &*running::get() })
 }
 
 /// Whether a view that is being made may count on this thread's having exactly one turn at it.
@@ -71,17 +71,17 @@ pub fn is_flat() -> bool {
 
 #[inline]
 pub fn thread_rank() -> usize {
-    thread(|thread| thread.rank.get())
+    thread(Thread::rank)
 }
 
 #[inline]
 pub fn thread_idx() -> Dim3 {
-    thread(|thread| thread.idx.get())
+    thread(Thread::idx)
 }
 
 #[inline]
 pub fn block_idx() -> Dim3 {
-    thread(|thread| thread.block_idx)
+    thread(Thread::block_idx)
 }
 
 #[inline]
@@ -95,8 +95,13 @@ pub fn grid_dim() -> Dim3 {
 }
 
 #[inline]
+pub fn global_idx() -> Dim3 {
+    thread(Thread::global_idx)
+}
+
+#[inline]
 pub fn global_id() -> usize {
-    thread(|thread| thread.first_id + thread.rank.get())
+    thread(Thread::global_id)
 }
 
 #[inline]
@@ -204,7 +209,7 @@ pub fn nap(_nanoseconds: u32) {
 #[inline]
 #[track_caller]
 pub fn shared<T, Site>() -> *mut u8 {
-    device_only();
+    thread(Thread::end_span);
     arena::place(typeid::of::<(T, Site)>(), Layout::new::<T>())
 }
 
@@ -212,6 +217,7 @@ pub fn shared<T, Site>() -> *mut u8 {
 #[expect(clippy::extra_unused_type_parameters, reason = "a GPU aligns for the type")]
 #[track_caller]
 pub fn launch_shared<T>() -> (*mut u8, usize) {
+    thread(Thread::end_span);
     let bytes = current(|current| current.shared_bytes.get());
     let layout = Layout::from_size_align(bytes, crate::abi::LAUNCH_SHARED_ALIGN);
     (arena::place(typeid::of::<()>(), layout.expect("the launch was validated")), bytes)

@@ -18,6 +18,8 @@ pub(super) struct Current {
     pub shared_bytes: Cell<usize>,
     pub warp_size: Cell<usize>,
     pub few_buffers: Cell<Option<FewBuffers>>,
+    /// How many blocks, from this one along `x`, the loop may run as one row.
+    pub span: Cell<usize>,
     pub block_idx: Cell<Dim3>,
     /// The global id of the block's first thread.
     pub first_id: Cell<usize>,
@@ -41,6 +43,7 @@ thread_local! {
             shared_bytes: Cell::new(0),
             warp_size: Cell::new(0),
 few_buffers: Cell::new(None),
+span: Cell::new(1),
             block_idx: Cell::new(ORIGIN),
             first_id: Cell::new(0),
             thread_rank: Cell::new(0),
