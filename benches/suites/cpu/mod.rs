@@ -12,7 +12,8 @@ use crate::bench::Bench;
 
 const LENGTHS: RangeInclusive<usize> = 1 << 14..=1 << 25;
 const SIDES: RangeInclusive<usize> = 128..=4096;
-const BLOCK_2D: (usize, usize) = (256, 1);
+/// The CPU runs blocks of one row end to end.
+const BLOCK_2D: (usize, usize) = (64, 1);
 
 #[hip::kernel]
 fn saxpy(a: f32, x: &[f32], y: Disjoint<f32>) {
@@ -66,14 +67,23 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         race(bench, format!("saxpy {n}"), [n, n], n.into(), |x, y| saxpy(2.5, x, y), peer)?;
     }
     for n in bench.sizes("map", LENGTHS) {
-        let peer =
-            |x: &[f32], y: &mut [f32]| y.par_iter_mut().zip(x).for_each(|(y, &x)| *y = logistic(x));
+        let peer = |x: &[f32], y: &mut [f32]| {
+            y.par_iter_mut().zip(x).for_each(
+                #[inline(always)]
+                |(y, &x)| *y = logistic(x),
+            )
+        };
         race(bench, format!("map {n}"), [n, n], n.into(), |x, y| map(x, y), peer)?;
     }
     for n in bench.sizes("stencil", SIDES) {
         let peer = |u: &[f32], out: &mut [f32]| {
             let u = Array::new(u, [n + 2; 2]);
-            each_of_matrix(out, n, move |at, out| *out = smooth(u, at));
+            each_of_matrix(
+                out,
+                n,
+                #[inline(always)]
+                move |at, out| *out = smooth(u, at),
+            );
         };
         let (lengths, shape) = ([(n + 2).pow(2), n * n], Shape::covering((n, n), BLOCK_2D));
         race(
@@ -105,7 +115,10 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 /// Rows in parallel, and a plain loop along each.
 fn each_of_matrix(matrix: &mut [f32], width: usize, visit: impl Fn([usize; 2], &mut f32) + Sync) {
     matrix.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-        row.iter_mut().enumerate().for_each(|(x, element)| visit([y, x], element));
+        row.iter_mut().enumerate().for_each(
+            #[inline(always)]
+            |(x, element)| visit([y, x], element),
+        );
     });
 }
 

@@ -9,8 +9,8 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 pub use crate::shared::{launch_shared, shared};
-use crate::{Dim3, FromRows, Rows, Scatter, Value};
 pub use crate::target::{device_only, is_probing};
+use crate::{Dim3, FromRows, Rows, Scatter, Value};
 
 unsafe extern "C" {
     /// Starts each `#[hip::host]` function, in the compiler's passes only: it is never linked.
@@ -226,6 +226,7 @@ impl<'s, T: Value> View<'s> for Scatter<'s, T> {
 pub struct Pointers(Cell<*const *mut u8>);
 
 impl Pointers {
+    #[inline]
     pub(crate) fn new(first: *const *mut u8) -> Self {
         Self(Cell::new(first))
     }
@@ -234,6 +235,7 @@ impl Pointers {
     ///
     /// # Safety
     /// `raw` must be the launch's next buffer.
+    #[inline]
     pub unsafe fn view<'s, V: View<'s>>(&'s self, raw: RawView<V::Element, V::Access>) -> V {
         // SAFETY: the caller's duty, and the buffer outlives the thread.
         unsafe { self.unbounded_view(raw) }
@@ -241,6 +243,7 @@ impl Pointers {
 
     /// # Safety
     /// As for [`view`](Self::view), and the rows must be those that the host cut the buffer into.
+    #[inline]
     pub unsafe fn rows<'s, V: FromRows<'s>>(
         &'s self,
         (raw, rows): (RawView<V::Element, Exclusive>, Rows),
@@ -251,6 +254,7 @@ impl Pointers {
 
     /// # Safety
     /// `raw` must be the launch's next buffer, and the host must have lent it for `'s`.
+    #[inline]
     unsafe fn unbounded_view<'s, V: View<'s>>(&self, raw: RawView<V::Element, V::Access>) -> V {
         // SAFETY: the runtime passes one address for each view, never null, and no allocation is this large.
         unsafe {

@@ -8,13 +8,15 @@ pub(super) struct Deal {
     next: usize,
     players: usize,
     end: usize,
+    /// Whether it is known to have one index, in a way that the CPU's optimiser can see.
+    is_once: bool,
 }
 
 impl Deal {
     /// The runtime keeps every count below 2^63, so no sum here overflows.
     #[inline]
     pub fn new(seat: usize, players: usize, end: usize) -> Self {
-        Self { next: seat, players, end }
+        Self { next: seat, players, end, is_once: false }
     }
 
     #[inline]
@@ -24,8 +26,15 @@ impl Deal {
 
     /// For a view whose [`Need`](crate::abi::Need) asks for a player for each index. In a narrow version of
     /// the kernel nobody then has a second turn.
+    ///
+    /// Call it only while making a view, on a deal whose seat never falls as `x` rises and whose end is
+    /// the same for a whole row. The CPU tests the last thread of a row, and trusts those before it.
     #[inline]
     pub fn needed(self) -> Self {
+        if target::has_one_turn(self.next < self.end && self.end <= self.players) {
+            // SAFETY: the index is below the old end.
+            return Self { end: unsafe { self.next.unchecked_add(1) }, is_once: true, ..self };
+        }
         Self { players: if target::is_narrow() { 1 << 48 } else { self.players }, ..self }
     }
 
@@ -66,6 +75,9 @@ impl Iterator for Deal {
         (index < self.end).then(|| {
             // SAFETY: see `new`.
             self.next = unsafe { index.unchecked_add(self.players) };
+            if self.is_once {
+                self.end = 0;
+            }
             index
         })
     }

@@ -37,7 +37,7 @@ impl<'s, T: Value, const HEIGHT: usize, const WIDTH: usize> FromRows<'s>
         let (at, grid, block) = (global_idx(), grid_dim(), block_dim());
         let Need { across, down, .. } = Self::need(size);
         let columns = Deal::new(at.x, grid.x * block.x, across).needed();
-        let rows = Deal::new(at.y, grid.y * block.y, down).needed().only_if(at.z == 0);
+        let rows = Deal::new(at.y, grid.y * block.y, down).only_if(at.z == 0).needed();
         Self { matrix, size, rows, all_columns: columns.clone(), columns }
     }
 }
