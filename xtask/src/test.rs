@@ -3,12 +3,12 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-/// The root package's test programs that the checked mode would tell nothing new.
+/// The test programs that the checked mode would tell nothing new.
 const UNCHECKED: [&str; 2] = ["builds", "checked"];
 
 pub fn run(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test --workspace").run()?;
-    let paths = sh.read_dir("tests")?;
+    let paths = [sh.read_dir("tests")?, sh.read_dir("crates/hip-algo/tests")?].concat();
     let programs = paths.iter().filter(|path| path.is_file() || path.join("main.rs").exists());
     let names = programs.filter_map(|path| path.file_stem()?.to_str());
     let tests: &Vec<_> = &names

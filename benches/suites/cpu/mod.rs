@@ -73,7 +73,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
                 |(y, &x)| *y = logistic(x),
             )
         };
-        race(bench, format!("map {n}"), [n, n], n.into(), |x, y| map(x, y), peer)?;
+        race(bench, format!("map {n}"), [n, n], n.into(), map, peer)?;
     }
     for n in bench.sizes("stencil", SIDES) {
         let peer = |u: &[f32], out: &mut [f32]| {
