@@ -39,11 +39,6 @@ pub fn for_each_thread(kernel: &impl Kernel, buffers: *const *mut u8) {
 }
 
 #[inline(always)]
-pub fn has_one_turn(_is_so: bool) -> bool {
-    false
-}
-
-#[inline(always)]
 pub fn is_probing() -> bool {
     false
 }

@@ -9,6 +9,7 @@ pub(super) struct Deal {
     players: usize,
     end: usize,
     /// Whether it is known to have one index, in a way that the CPU's optimiser can see.
+    #[cfg(not(hip_device))]
     is_once: bool,
 }
 
@@ -16,7 +17,13 @@ impl Deal {
     /// The runtime keeps every count below 2^63, so no sum here overflows.
     #[inline]
     pub fn new(seat: usize, players: usize, end: usize) -> Self {
-        Self { next: seat, players, end, is_once: false }
+        Self {
+            next: seat,
+            players,
+            end,
+            #[cfg(not(hip_device))]
+            is_once: false,
+        }
     }
 
     #[inline]
@@ -31,6 +38,7 @@ impl Deal {
     /// the same for a whole row. The CPU tests the last thread of a row, and trusts those before it.
     #[inline]
     pub fn needed(self) -> Self {
+        #[cfg(not(hip_device))]
         if target::has_one_turn(self.next < self.end && self.end <= self.players) {
             // SAFETY: the index is below the old end.
             return Self { end: unsafe { self.next.unchecked_add(1) }, is_once: true, ..self };
@@ -75,6 +83,7 @@ impl Iterator for Deal {
         (index < self.end).then(|| {
             // SAFETY: see `new`.
             self.next = unsafe { index.unchecked_add(self.players) };
+            #[cfg(not(hip_device))]
             if self.is_once {
                 self.end = 0;
             }
