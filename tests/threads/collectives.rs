@@ -17,7 +17,7 @@ fn join([start, middle]: [u32; 2], [next, end]: [u32; 2]) -> [u32; 2] {
 
 #[test]
 fn reductions_and_scans_keep_their_order_in_any_block() {
-    #[hip::kernel]
+    #[hip::kernel(max_threads = 1024)]
     fn combine(out: Disjoint<[[u32; 2]; 6]>) {
         for (_, out) in out {
             for round in 0..3 {

@@ -123,9 +123,9 @@ impl<'a> Chain<'a> {
 
 #[inline(always)]
 fn write<T: Pod>(node: &[Slot<u64>], value: T) {
-    for index in 0..words_per_node::<T>() {
+    for (index, word) in node.iter().enumerate() {
         let byte = |k| bytes_of(&value).get(4 * index + k).copied().unwrap_or(0);
-        node[index].atomic_store(READY | u64::from(u32::from_le_bytes([0, 1, 2, 3].map(byte))));
+        word.atomic_store(READY | u64::from(u32::from_le_bytes([0, 1, 2, 3].map(byte))));
     }
 }
 
@@ -134,8 +134,7 @@ fn read<T: Pod>(node: &[Slot<u64>]) -> T {
     let mut value = T::zeroed();
     wait_until(|| {
         let mut flags = READY;
-        for index in 0..words_per_node::<T>() {
-            let word = node[index].atomic_load();
+        for (index, word) in node.iter().map(Slot::atomic_load).enumerate() {
             flags &= word;
             for k in 0..4 {
                 if let Some(byte) = bytes_of_mut(&mut value).get_mut(4 * index + k) {

@@ -98,7 +98,7 @@ pub fn load_striped<T: Copy>(tiling: Tiling, tile: &[T], padding: T) -> [T; Tili
     let mut items = [padding; _];
     let mut load = |tile: &[T]| {
         for item in unroll(0..tiling.items) {
-            items[item] = *tile.get(striped(tiling, item)).unwrap_or(&padding);
+            items[item] = tile.get(striped(tiling, item)).copied().unwrap_or(padding);
         }
     };
     // With a constant length, the checks fold away.
@@ -165,7 +165,8 @@ impl Rows {
             }
         } else {
             for row in unroll(0..self.count()) {
-                quads[row] = array::from_fn(|k| *tile.get(self.place(row, k)).unwrap_or(&padding));
+                quads[row] =
+                    array::from_fn(|k| tile.get(self.place(row, k)).copied().unwrap_or(padding));
             }
         }
         quads

@@ -96,7 +96,7 @@ pub const fn sort<K, V>() -> Tiling {
 pub const SORT_ALONE_BYTES: usize = 48 << 10;
 
 /// How many earlier tiles a sort asks at once for their counts.
-pub const LOOK_BACK: usize = 4;
+pub const LOOK_BACK: usize = 2;
 
 /// Whether blocks are known to start in the order of their indices, which saves taking a ticket.
 #[inline]

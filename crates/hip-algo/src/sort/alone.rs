@@ -48,8 +48,10 @@ unsafe fn sort_alone<K: Bits, V: Pod>(
     // SAFETY: `own` and the cursors give places in a tile, and each tile is one half of a stage.
     unsafe {
         for place in own() {
-            staged_keys.slot(place).set(code.encode(*keys.get(place).unwrap_or(&code.padding())));
-            staged_values.slot(place).set(*values.get(place).unwrap_or(&V::zeroed()));
+            staged_keys
+                .slot(place)
+                .set(code.encode(keys.get(place).copied().unwrap_or(code.padding())));
+            staged_values.slot(place).set(values.get(place).copied().unwrap_or(V::zeroed()));
         }
         for pass in unroll_by::<1, _>(0..size_of::<K>() as u32) {
             let cursors = Cursors::cleared();

@@ -62,9 +62,10 @@ pub unsafe fn sort_by_digit<K: Bits, V: Pod>(
         // SAFETY: the cursors deal out the places of one tile.
         unsafe { staged_keys.slot(places[item]) }.set(own_keys[item]);
     }
-    let own_values = load_striped(tiling, from_tile(values, tiling, look_back.tile), V::zeroed());
 
     let offsets = offsets(&look_back, counts, run);
+    // Any sooner, and the look-back's loads would queue behind these.
+    let own_values = load_striped(tiling, from_tile(values, tiling, look_back.tile), V::zeroed());
     let index = |digit: usize, place| offsets[digit].get().wrapping_add(place);
     // SAFETY: each place is a real key's, and the counts leave room in the result for each of those.
     for_each_place(tiling, keys.len(), |place| unsafe {
