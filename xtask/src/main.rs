@@ -2,6 +2,7 @@
 
 mod bindgen;
 mod bundle;
+mod random;
 mod source;
 mod tables;
 mod test;
@@ -15,7 +16,9 @@ const USAGE: &str = "usage: cargo xtask TASK
   test                 set up, and run every test
   bundle               write target/bundle, to test and time on a machine without Rust
   tables               rewrite the tables of docs/benchmarks.md from benches/results
-  bindgen INCLUDE_DIR  regenerate hip-ffi from ROCm's headers";
+  bindgen INCLUDE_DIR  regenerate hip-ffi from ROCm's headers
+  random-kernels COUNT [--seed N]
+                       compare so many random kernels on the GPU and the CPU";
 
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -30,6 +33,8 @@ fn main() -> anyhow::Result<()> {
         ["bundle"] => source::install(&sh).and_then(|()| bundle::write(&sh)),
         ["tables"] => tables::rewrite(&sh),
         ["bindgen", include_dir] => bindgen::run(Path::new(include_dir)),
+        ["random-kernels", count] => random::run(&sh, count, "0"),
+        ["random-kernels", count, "--seed", seed] => random::run(&sh, count, seed),
         _ => anyhow::bail!(USAGE),
     }
 }
