@@ -192,6 +192,30 @@ fn a_loop_reports_the_first_index_that_is_out_of_bounds() {
 }
 
 #[test]
+fn a_counted_index_does_not_overtake_a_check_that_fails_on_an_earlier_turn() {
+    #[hip::kernel]
+    fn gather(n: usize, indices: &[usize], x: &[u32], out: Disjoint<u32>) {
+        out.for_each(|(_, out)| *out = (0..n).map(|i| x[indices[i]]).sum());
+    }
+
+    #[hip::kernel]
+    fn gather_odd(n: usize, indices: &[usize], x: &[u32], out: Disjoint<u32>) {
+        let odd = (0..n).map(|i| indices[i]).filter(|index| index % 2 == 1);
+        let sum = odd.map(|index| x[index]).sum();
+        out.for_each(|(_, out)| *out = sum);
+    }
+
+    let (indices, x) = (input(&[1, 77, 0]), input(&[5, 6]));
+    let results = [
+        output(1, |out| gather(9, indices, x, out)),
+        output(1, |out| gather_odd(9, indices, x, out)),
+    ];
+    for panic in results.map(panic_of) {
+        assert_eq!(panic.message, "index out of bounds: the len is 2 but the index is 77");
+    }
+}
+
+#[test]
 fn a_block_too_large_for_its_tile_panics_in_any_build() {
     #[hip::kernel]
     fn through_a_tile(out: Disjoint<u32>) {

@@ -277,6 +277,14 @@ impl Value {
         }
     }
 
+    /// What a pointer was worked out from.
+    pub fn root(self) -> Value {
+        match self.opcode() {
+            Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) => self.operand(0).root(),
+            _ => self,
+        }
+    }
+
     pub fn is_disjoint_or(self) -> bool {
         self.opcode() == Some(Opcode::LLVMOr) && llvm!(core::LLVMGetIsDisjoint(self.0)) != 0
     }

@@ -205,6 +205,21 @@ impl Value {
         }
     }
 
+    /// Whether this is a parameter that points to memory that nothing writes while its function runs.
+    pub fn is_unchanging_parameter(self) -> bool {
+        if llvm!(core::LLVMIsAArgument(self.0)).is_null() {
+            return false;
+        }
+        let function = Value(llvm!(core::LLVMGetParamParent(self.0)));
+        let has = |index, name| {
+            !llvm!(core::LLVMGetEnumAttributeAtIndex(function.0, index, attribute_kind(name)))
+                .is_null()
+        };
+        (1..)
+            .zip(function.parameters())
+            .any(|(index, it)| it == self && has(index, "noalias") && has(index, "readonly"))
+    }
+
     /// Of a function only.
     pub fn has_attribute(self, name: &str) -> bool {
         !llvm!(core::LLVMGetEnumAttributeAtIndex(

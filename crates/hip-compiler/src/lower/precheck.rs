@@ -3,83 +3,74 @@
 //! If the largest index that a loop can reach is in bounds, so are all. Otherwise the thread first runs a
 //! copy of the loop that holds nothing but its checks, and panics there just as the loop would have.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::checks::{CHECK, calls};
 use super::counting::Counting;
 use super::flow::{Loop, Order};
-use crate::llvm::{Builder, Linkage, Module, Value};
+use crate::llvm::{Builder, Linkage, Module, Opcode, Value};
 
 /// The kernel's checks must be calls, and each loop must have one way in.
 pub fn run(module: &Module, kernel: Value) {
-    for (number, it) in Order::of(kernel).loops().iter().enumerate() {
+    let order = Order::of(kernel);
+    for (number, it) in order.loops().iter().enumerate() {
         let Some(counting) = Counting::of(module, it) else { continue };
-        // These two blocks run on every turn.
-        let mut blocks = vec![it.header, counting.end.block()];
-        blocks.dedup();
-        let checks = blocks
+        let blocks = order.blocks.iter().filter(|block| it.blocks.contains(block));
+        let body: Vec<_> = blocks.flat_map(|block| block.instructions()).collect();
+        // The copy needs every check, counted or not, since any of them may be the first to fail.
+        let checks: Vec<_> = body.iter().copied().filter(|&it| calls(it, CHECK)).collect();
+        let runs_on_every_turn =
+            |check: &Value| [it.header, counting.end.block()].contains(&check.block());
+        let Some(needed) = inputs(it, &[&checks[..], &[counting.end]].concat())
+            .filter(|_| checks.iter().all(runs_on_every_turn))
+        else {
+            continue;
+        };
+        let (counted, passes): (Vec<_>, Vec<_>) = checks
             .into_iter()
-            .flat_map(|block| block.instructions())
-            .filter(|&it| calls(it, CHECK));
-        let movable = checks.filter(|&check| inputs(it, &[check]).is_some());
-        let (checks, passes): (Vec<_>, Vec<_>) =
-            movable.filter_map(|check| Some((check, counting.never(check.operand(0))?))).unzip();
+            .filter_map(|check| Some((check, counting.never(check.operand(0))?)))
+            .unzip();
         let builder = Builder::before(counting.entry.terminator());
-        if let Some(all_pass) = passes.into_iter().reduce(|all, next| builder.both(all, next))
-            && let Some((checks_alone, arguments)) =
-                copy_loop(module, number, it, &counting, &checks)
-        {
+        if let Some(all_pass) = passes.into_iter().reduce(|all, next| builder.both(all, next)) {
+            let kept = body.into_iter().filter(|&it| needed.contains(&it) && it != counting.end);
+            let (checks_alone, arguments) = copy_loop(module, number, it, &counting, kept);
             builder.call(checks_alone, &[vec![all_pass], arguments].concat());
-            checks.into_iter().for_each(Value::erase);
+            counted.into_iter().for_each(Value::erase);
         }
     }
 }
 
-/// The instructions of a loop that `users` need, each after its inputs but for phis. `None` unless they
-/// only compute from counters.
-fn inputs(it: &Loop, users: &[Value]) -> Option<Vec<Value>> {
-    let (mut found, mut pending) = (Vec::new(), users.to_vec());
-    fn visit(
-        it: &Loop,
-        user: Value,
-        found: &mut Vec<Value>,
-        pending: &mut Vec<Value>,
-    ) -> Option<()> {
-        for input in user.operands().filter(|&input| it.holds(input)) {
-            if found.contains(&input) {
-                continue;
-            } else if input.is_phi() && input.block() == it.header {
-                pending.push(input);
-            } else {
-                input.is_speculatable().then(|| visit(it, input, found, pending))??;
-            }
-            found.push(input);
-        }
-        Some(())
-    }
+/// `users`, and the instructions of a loop that they need. `None` unless those would give the same values in
+/// a copy of the loop that has nothing else.
+fn inputs(it: &Loop, users: &[Value]) -> Option<HashSet<Value>> {
+    let (mut found, mut pending) = (HashSet::from_iter(users.iter().copied()), users.to_vec());
     while let Some(user) = pending.pop() {
-        visit(it, user, &mut found, &mut pending)?;
+        for input in user.operands().filter(|&input| it.holds(input) && found.insert(input)) {
+            let can_repeat = match input.opcode()? {
+                Opcode::LLVMPHI => input.block() == it.header,
+                Opcode::LLVMLoad => input.operand(0).root().is_unchanging_parameter(),
+                Opcode::LLVMGetElementPtr | Opcode::LLVMUDiv | Opcode::LLVMURem => true,
+                _ => input.is_speculatable(),
+            };
+            can_repeat.then(|| pending.push(input))?;
+        }
     }
     Some(found)
 }
 
-/// A function that runs the loop's checks alone, unless its first argument is true; and the rest of its
-/// arguments.
+/// A function that runs the loop with only the `kept` instructions, unless its first argument is true; and
+/// the rest of its arguments.
 fn copy_loop(
     module: &Module,
     number: usize,
     it: &Loop,
     counting: &Counting,
-    checks: &[Value],
-) -> Option<(Value, Vec<Value>)> {
-    let (mut phis, body): (Vec<_>, Vec<_>) =
-        inputs(it, &[checks, &[counting.end]].concat())?.into_iter().partition(|it| it.is_phi());
-    phis.dedup();
+    kept: impl Iterator<Item = Value>,
+) -> (Value, Vec<Value>) {
+    let (phis, body): (Vec<_>, Vec<_>) = kept.partition(|it| it.is_phi());
     let condition = counting.end.operand(0);
     let mut outside = Vec::new();
-    for input in
-        phis.iter().chain(&body).chain(checks).flat_map(|user| user.operands()).chain([condition])
-    {
+    for input in phis.iter().chain(&body).flat_map(|user| user.operands()).chain([condition]) {
         if !input.is_constant() && !it.holds(input) && !outside.contains(&input) {
             outside.push(input);
         }
@@ -102,7 +93,7 @@ fn copy_loop(
         outside.iter().copied().zip((1..).map(|index| function.parameter(index))).collect();
     copies.extend(phis.iter().map(|&phi| (phi, builder.phi(phi.ty()))));
     let copy_of = |copies: &HashMap<_, _>, value| copies.get(&value).copied().unwrap_or(value);
-    for &original in body.iter().chain(checks) {
+    for original in body {
         let copy = builder.copy(original, |operand| copy_of(&copies, operand));
         copy.forget_location();
         copies.insert(original, copy);
@@ -114,5 +105,5 @@ fn copy_loop(
     let [if_true, if_false] = if counting.goes_on_if { [turn, done] } else { [done, turn] };
     let end = builder.branch(copy_of(&copies, condition), if_true, if_false);
     Value::set_loop_option(&[end], "llvm.loop.unroll.disable", None);
-    Some((function, outside))
+    (function, outside)
 }

@@ -61,7 +61,7 @@ pub fn overlap_loads(module: &Module, machine: &Machine, kernel: Value) -> Resul
         let is_worthwhile = match collectives[..] {
             [] => loads.next().is_some(),
             _ => {
-                loads.any(|load| is_buffer(root(load.operand(0))))
+                loads.any(|load| is_buffer(load.operand(0).root()))
                     && collectives.iter().all(|call| call.callee().is_some_and(Value::is_function))
                     && turns_alike(it)
             }
@@ -87,14 +87,6 @@ pub fn overlap_loads(module: &Module, machine: &Machine, kernel: Value) -> Resul
         stand_ins.into_iter().for_each(|(stand_in, real)| stand_in.replace_with(real));
     }
     Ok(())
-}
-
-/// What a pointer was worked out from.
-fn root(pointer: Value) -> Value {
-    match pointer.opcode() {
-        Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) => root(pointer.operand(0)),
-        _ => pointer,
-    }
 }
 
 fn is_buffer(root: Value) -> bool {
