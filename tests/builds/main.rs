@@ -3,5 +3,6 @@
 mod mistakes;
 mod project;
 mod projects;
+mod random;
 mod rebuilds;
 mod traps;

@@ -108,7 +108,8 @@ const INDEX: &[&str] = &[
 /// Each is at most a few thousand.
 const SMALL: &[&str] =
     &["n", "n", "m", "m", "id", "thread_idx().x", "block_idx().x", "block_dim().x", "$factor"];
-const SMALL_IN_2D: &[&str] = &["thread_idx().y", "global_idx().y", "global_idx().x", "block::rank()"];
+const SMALL_IN_2D: &[&str] =
+    &["thread_idx().y", "global_idx().y", "global_idx().x", "block::rank()"];
 
 const EDGES: &[u64] = &[1 << 31, 1 << 31, 1 << 32, 1 << 32, 1 << 16, 1 << 63, 0];
 
@@ -160,8 +161,12 @@ impl Writer {
         }
         let sources: &[_] = match ty {
             "usize" => &["a", "a", "b", "$small", "$small", "$edge", "x.len()", "x[id % 32]"],
-            "f32" | "f64" => &["y[$index]", "y[id % 32]", "record.weight", "0.3", "-1e-40", "$small"],
-            _ => &["x[$index]", "x[id % 32]", "record.count", "record.flags", "a", "$edge", "$small"],
+            "f32" | "f64" => {
+                &["y[$index]", "y[id % 32]", "record.weight", "0.3", "-1e-40", "$small"]
+            }
+            _ => {
+                &["x[$index]", "x[id % 32]", "record.count", "record.flags", "a", "$edge", "$small"]
+            }
         };
         format!("({} as {ty})", self.fill(sources, 0))
     }

@@ -92,8 +92,11 @@ struct Case {
 impl Case {
     fn new(kernel: &Kernel, rng: &mut Rng) -> Self {
         // One size of 2^31 or more makes a launch run the kernel's wide version.
-        let ends: &[usize] =
-            if rng.u8(..3) == 0 { &[1 << 31, 1 << 32, 1 << 63, 0] } else { &[20, 20, (1 << 31) - 20] };
+        let ends: &[usize] = if rng.u8(..3) == 0 {
+            &[1 << 31, 1 << 32, 1 << 63, 0]
+        } else {
+            &[20, 20, (1 << 31) - 20]
+        };
         let [a, b] = [(); 2].map(|()| pick(rng, ends).wrapping_add_signed(rng.isize(-20..20)));
         let record = Record { flags: rng.u8(..), weight: rng.f64() * 9.0, count: rng.i32(..) };
         let pair = Choice::Pair(rng.i16(..), float(rng));
@@ -167,7 +170,8 @@ fn agreement(kernel: &Kernel, case: &Case, streams: &[Stream; 2]) -> Result<Agre
             }
         }
         results => {
-            let [gpu, cpu] = results.map(|it| it.map_or_else(|it| it.to_string(), |_| "ran".into()));
+            let [gpu, cpu] =
+                results.map(|it| it.map_or_else(|it| it.to_string(), |_| "ran".into()));
             Err(format!("GPU: {gpu}\n  CPU: {cpu}"))
         }
     }

@@ -28,8 +28,9 @@ hip-gpu = { path = "../.." }
 
 /// Writes, builds and runs the kernels of `count` seeds from `first` on.
 pub fn run(sh: &Shell, count: &str, first: &str) -> Result<()> {
-    let number =
-        |text: &str| text.parse::<u32>().with_context(|| format!("`{text}` is not a 32-bit number"));
+    let number = |text: &str| {
+        text.parse::<u32>().with_context(|| format!("`{text}` is not a 32-bit number"))
+    };
     let (count, first) = (u64::from(number(count)?), u64::from(number(first)?));
     ensure!(count > 0, "COUNT must be at least 1");
     source::install(sh)?;

@@ -103,7 +103,8 @@ impl Writer {
     fn assignment(&mut self) {
         let known = self.rng.choice(&self.variables).filter(|_| self.rng.bool()).cloned();
         let (name, ty) = known.clone().unwrap_or_else(|| (self.name('v'), self.pick(TYPES)));
-        let (start, value) = (if known.is_some() { "" } else { "let mut " }, self.expression(ty, 3));
+        let (start, value) =
+            (if known.is_some() { "" } else { "let mut " }, self.expression(ty, 3));
         self.line(&format!("{start}{name} = {value};"));
         self.line(&format!("hash = mix(hash, {name});"));
         self.variables.push((name, ty));

@@ -26,8 +26,14 @@ fn seed_{seed}(x: &[u32], y: &[f32], sizes: [usize; 2], a: usize, b: usize, mut 
 "
         );
         let kernel = Self { text, is_flat, shares, max_threads };
-        let mut writer =
-            Writer { rng, kernel, variables: Vec::new(), counters: Vec::new(), names: 0, indent: 1 };
+        let mut writer = Writer {
+            rng,
+            kernel,
+            variables: Vec::new(),
+            counters: Vec::new(),
+            names: 0,
+            indent: 1,
+        };
         writer.body();
         writer.kernel.text += "    *out = hash;\n}\n\n";
         writer.kernel
