@@ -163,7 +163,7 @@ impl Value {
                         | LLVMSExt
                         | LLVMBitCast
                         | LLVMFreeze
-                        | LLVMExtractValue
+                        | LLVMExtractValue | LLVMGetElementPtr
                 )
             ),
         }

@@ -48,9 +48,16 @@ use crate::instance::Instance;
 use crate::llvm::{Context, Machine, Module};
 use crate::toolchain::Toolchain;
 
-/// LLVM's own limits are a CPU's. With these, loops over register tiles unroll as they do under nvcc.
-pub const LLVM_OPTIONS: [&str; 3] =
-    ["-unroll-threshold=1200", "-unroll-partial-threshold=300", "-unroll-runtime-multi-exit"];
+/// LLVM's own limits are a CPU's.
+pub const LLVM_OPTIONS: [&str; 5] = [
+    // Loops over register tiles unroll as they do under nvcc, also if they hold checks.
+    "-unroll-threshold=2500",
+    "-unroll-partial-threshold=300",
+    "-unroll-runtime-multi-exit",
+    // A branch that splits a warp costs more than a few needless instructions.
+    "-phi-node-folding-threshold=8",
+    "-two-entry-phi-node-folding-threshold=12",
+];
 
 /// Inlines everything, and folds just enough to find the constants that the next steps read.
 const INLINE: &str = "cgscc(devirt<4>(inline<only-mandatory>,\

@@ -59,11 +59,12 @@ pub fn overlap_loads(module: &Module, machine: &Machine, kernel: Value) -> Resul
         let collectives: Vec<_> = body.iter().copied().filter(is_collective).collect();
         let mut loads = body.iter().filter(|it| it.opcode() == Some(Opcode::LLVMLoad));
         let is_worthwhile = match collectives[..] {
-            [] => loads.next().is_some(),
+            // LLVM does well with a constant number of turns.
+            [] => loads.next().is_some() && !depends_only_on(it, |_| false),
             _ => {
                 loads.any(|load| is_buffer(load.operand(0).root()))
                     && collectives.iter().all(|call| call.callee().is_some_and(Value::is_function))
-                    && turns_alike(it)
+                    && depends_only_on(it, is_argument)
             }
         };
         if is_worthwhile {
@@ -93,24 +94,22 @@ fn is_buffer(root: Value) -> bool {
     root.opcode().is_none() && !root.is_constant()
 }
 
-/// Whether every thread that does not panic takes the same number of turns, so that after unrolling they
-/// all still meet at the same copy of a barrier.
-fn turns_alike(it: &Loop) -> bool {
+/// Every thread reads the same value, so that after unrolling a loop that counts up to it they all still
+/// meet at the same copy of a barrier.
+fn is_argument(value: Value) -> bool {
+    value.opcode() == Some(Opcode::LLVMLoad) && ranges::loads(entry::arguments(value.function()), 0).iter().any(|&(load, _)| load == value)
+}
+
+/// Whether a loop's number of turns, unless it panics, follows from constants and values that are `known`.
+fn depends_only_on(it: &Loop, known: impl Fn(Value) -> bool) -> bool {
     let [end] = it.ends()[..] else { return false };
     let fails = |block: &Block| block.instructions().any(|it| calls(it, FAIL));
     let leaves = |block: &&Block| {
         block.successors().iter().any(|next| !it.blocks.contains(next) && !fails(next))
     };
-    let counter_block = end.block().successors().into_iter().find(|next| it.blocks.contains(next));
     // Only the loop's own counters may be phis: any other could choose by a thread's own branch.
     let is_counter = |value: Value| {
-        value.is_phi() && Some(value.block()) == counter_block && value.incoming().len() == 2
-    };
-    let is_size = |value: Value| {
-        value.opcode() == Some(Opcode::LLVMLoad)
-            && ranges::loads(entry::arguments(value.function()), 0)
-                .iter()
-                .any(|&(load, _)| load == value)
+        value.is_phi() && value.block() == it.header && value.incoming().len() == 2
     };
     let inputs = Search::new([end.operand(0)], |value| {
         let inputs = if value.is_speculatable() || is_counter(value) {
@@ -130,5 +129,5 @@ fn turns_alike(it: &Loop) -> bool {
     };
     let is_pure = |value: Value| value.is_speculatable() && !value.callee().is_some_and(is_vendors);
     it.blocks.iter().filter(leaves).eq([&end.block()])
-        && inputs.reached().all(|value| is_pure(value) || is_counter(value) || is_size(value))
+        && inputs.reached().all(|value| is_pure(value) || is_counter(value) || known(value))
 }
