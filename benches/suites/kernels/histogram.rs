@@ -14,7 +14,7 @@ fn histogram(words: &[u32], bins: Scatter<u32>) {
     let (own, bin) = (shared!([u32; BINS]), thread_idx().x);
     own[bin].set(0);
     barrier();
-    for word in words.iter().skip(global_id()).step_by(global_size()) {
+    for word in hip::grid::indices(words.len()).map(|i| words[i]) {
         for byte in word.to_le_bytes() {
             own[usize::from(byte)].atomic_add(1);
         }

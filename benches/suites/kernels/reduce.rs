@@ -43,7 +43,7 @@ fn reduce(x: &[f32], total: Scatter<f32>) {
 
 #[hip::kernel]
 fn dot(a: &[f32], b: &[f32], sums: PerBlock<f32>) {
-    sums.set(block_sum((global_id()..a.len()).step_by(global_size()).map(|i| a[i] * b[i]).sum()));
+    sums.set(block_sum(hip::grid::indices(a.len()).map(|i| a[i] * b[i]).sum()));
 }
 
 pub fn run(race: &mut Race) -> Result<()> {

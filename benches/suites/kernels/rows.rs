@@ -10,7 +10,7 @@ use crate::cuda::Word;
 
 /// This thread's elements of a row.
 fn own(row: &[f32]) -> impl Iterator<Item = f32> {
-    (thread_idx().x..row.len()).step_by(THREADS).map(|i| row[i])
+    block::indices(row.len()).map(|i| row[i])
 }
 
 #[hip::kernel(max_threads = THREADS)]

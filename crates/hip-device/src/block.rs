@@ -140,3 +140,9 @@ pub fn inclusive_scan<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
 pub fn exclusive_scan<T: Pod>(value: T, initial: T, op: impl Fn(T, T) -> T) -> T {
     scan(value, &op).exclusive.map_or(initial, |before| op(initial, before))
 }
+
+/// This thread's share of `0..end`, dealt out among the block: its rank, and every block size after that.
+#[inline]
+pub fn indices(end: usize) -> impl Iterator<Item = usize> + Clone {
+    crate::views::Deal::within_block(end.min(isize::MAX as usize))
+}

@@ -43,3 +43,9 @@ fn meet(arrivals: &Slot<u32>) -> bool {
     fence(Acquire, Scope::Device);
     !has_failed
 }
+
+/// This thread's share of `0..end`, dealt out among the whole launch: a grid-stride loop.
+#[inline]
+pub fn indices(end: usize) -> impl Iterator<Item = usize> + Clone {
+    crate::views::Deal::to_threads(end.min(isize::MAX as usize))
+}

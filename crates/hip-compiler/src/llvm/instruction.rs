@@ -175,6 +175,11 @@ impl Value {
         self
     }
 
+    /// Promises that an instruction has no signed overflow.
+    pub fn never_overflowing(self) {
+        llvm!(core::LLVMSetNSW(self.0, 1));
+    }
+
     /// Promises that a load or a call gives an integer in a range.
     pub fn set_range(self, Range { start, end }: Range<u64>) {
         // An intrinsic's own attribute would hide the metadata.

@@ -32,6 +32,14 @@ impl Machine {
         ))))
     }
 
+    /// Gives a module this machine's sizes of pointers, which differ from rustc's only for address spaces
+    /// that Rust cannot name.
+    pub fn adopt(&self, module: &Module) {
+        let layout = llvm!(target_machine::LLVMCreateTargetDataLayout(self.0));
+        llvm!(target::LLVMSetModuleDataLayout(module.raw, layout));
+        llvm!(target::LLVMDisposeTargetData(layout));
+    }
+
     /// Runs a pipeline, written as for `opt -passes`.
     pub fn run(&self, module: &Module, passes: &str) -> Result<()> {
         run(module, passes, self.0)

@@ -25,6 +25,7 @@ mod shared;
 mod speculate;
 mod template;
 mod unroll;
+mod untangle;
 mod variables;
 
 use std::path::PathBuf;
@@ -49,11 +50,14 @@ use crate::llvm::{Context, Machine, Module};
 use crate::toolchain::Toolchain;
 
 /// LLVM's own limits are a CPU's.
-pub const LLVM_OPTIONS: [&str; 5] = [
+pub const LLVM_OPTIONS: [&str; 7] = [
     // Loops over register tiles unroll as they do under nvcc, also if they hold checks.
     "-unroll-threshold=2500",
     "-unroll-partial-threshold=300",
     "-unroll-runtime-multi-exit",
+    // ptxas unrolls further only if the odd turns come first.
+    "-unroll-runtime-epilog=false",
+    "-nvptx-short-ptr",
     // A branch that splits a warp costs more than a few needless instructions.
     "-phi-node-folding-threshold=8",
     "-two-entry-phi-node-folding-threshold=12",
@@ -62,11 +66,6 @@ pub const LLVM_OPTIONS: [&str; 5] = [
 /// Inlines everything, and folds just enough to find the constants that the next steps read.
 const INLINE: &str = "cgscc(devirt<4>(inline<only-mandatory>,\
     function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg<no-speculate-blocks>,tailcallelim))),globaldce";
-
-/// Iterators become plain loops only by jump threading, and only before their branches turn into selects.
-/// LLVM skips that pass if it knows that the target is a GPU, though it does respect `convergent`.
-const UNTANGLE: &str = "function(instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,\
-    simplifycfg<no-speculate-blocks>,instcombine<no-verify-fixpoint>,jump-threading)";
 
 /// One instance, compiled for one architecture.
 pub struct Code {
@@ -108,6 +107,7 @@ impl Lowering<'_> {
         let context = Context::new();
         let module = context.parse(bitcode)?;
 
+        machine.adopt(&module);
         let shared = shared::allocate(&module);
         math::bind(&module, instance.options);
         half::bind(&module)?;
@@ -131,7 +131,8 @@ impl Lowering<'_> {
         unroll::apply_hints(&module, kernel);
         math::relax(&module, instance.options);
         ranges::state(&module, &machine, kernel, narrow.as_mut())?;
-        Machine::run_generic(&module, UNTANGLE)?;
+        untangle::run(&module, kernel)?;
+        unroll::limit_around_barriers(&module, kernel);
         // Short loops have to be unrolled before their checks can be seen through, hence two rounds.
         machine.run(&module, "thinlto-pre-link<O2>")?;
         narrow.iter_mut().for_each(|narrow| speculate::run(&module, kernel, narrow));

@@ -32,6 +32,33 @@ pub fn apply_hints(module: &Module, kernel: Value) {
     }
 }
 
+/// The most turns of a loop with a barrier that are worth unrolling wholly.
+const FEW_TURNS: u64 = 16;
+
+/// Nothing moves across a barrier, so a copy of a long loop for each turn only overflows the instruction cache.
+pub fn limit_around_barriers(module: &Module, kernel: Value) {
+    for it in Order::of(kernel).loops() {
+        let is_barrier = |call: Value| call.callee().is_some_and(|callee| callee.name().contains(".barrier"));
+        let ends = it.ends();
+        if it.blocks.iter().flat_map(|block| block.instructions()).any(is_barrier)
+            && !ends.iter().any(|end| end.has_loop_option("llvm.loop.unroll"))
+            && let Some(turns) = range_length(&it).filter(|&turns| turns > FEW_TURNS)
+        {
+            // With a barrier there can be no odd turns.
+            let times = (1..=8).rev().find(|times| turns % times == 0).unwrap_or(1);
+            Value::set_loop_option(&ends, "llvm.loop.unroll.count", Some(module.context.int(32).constant(times)));
+        }
+    }
+}
+
+/// The number of turns of a `for` over a constant range, as it stands before optimisation.
+fn range_length(it: &Loop) -> Option<u64> {
+    let (test, _) = it.header.conditional_branch()?;
+    let counter = Some(test).filter(|test| test.opcode() == Some(Opcode::LLVMICmp))?.operand(0);
+    let first = counter.is_phi().then(|| counter.operands().find_map(Value::as_int))??;
+    test.operand(1).as_int()?.checked_sub(first)
+}
+
 /// The most instructions in a loop that is unrolled unasked.
 const SMALL_LOOP: usize = 80;
 

@@ -4,7 +4,7 @@ use crate::{block, block_dim, block_idx, global_id, global_size, grid_dim, targe
 ///
 /// Players with different seats never get the same index.
 #[derive(Clone)]
-pub(super) struct Deal {
+pub(crate) struct Deal {
     next: usize,
     players: usize,
     end: usize,

@@ -12,6 +12,7 @@ mod tiles;
 
 pub use array::Array;
 pub use chunks::{BlockChunks, Chunks};
+pub(crate) use deal::Deal;
 pub use disjoint::{Disjoint, PerBlock, PerWarp};
 pub use scatter::Scatter;
 pub use tiles::{Disjoint2d, Tile, Tiles};
