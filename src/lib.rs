@@ -37,7 +37,9 @@ pub use hip_macros::host;
 /// | parameter | the host passes |
 /// |---|---|
 /// | `&[T]` | `&buffer` |
-/// | [`Disjoint<T>`], [`Scatter<T>`] | `&mut buffer` |
+/// | [`Disjoint<T>`], [`PerBlock<T>`], [`PerWarp<T>`], [`Scatter<T>`] | `&mut buffer` |
+/// | [`Chunks<T>`], [`BlockChunks<T>`] | `buffer.chunks_mut(len)` |
+/// | [`Disjoint2d<T>`], [`Tiles`] | `buffer.rows_mut(columns)` |
 /// | `impl Fn(..)`, or `F` where `F: Fn(..)` | a closure in [`func!`] |
 /// | any [`Value`], or a raw pointer | itself |
 ///

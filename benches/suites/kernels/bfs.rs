@@ -13,10 +13,10 @@ const LEVELS: usize = 14;
 #[hip::kernel]
 fn bfs(level: i32, starts: &[u32], edges: &[u32], levels: Scatter<i32>) {
     let node = global_id();
-    if levels.get(node).is_some_and(|own| own.get() == level) {
+    if levels.get(node).is_some_and(|own| own.atomic_load() == level) {
         for &next in &edges[starts[node] as usize..starts[node + 1] as usize] {
-            if levels[next as usize].get() < 0 {
-                levels[next as usize].set(level + 1);
+            if levels[next as usize].atomic_load() < 0 {
+                levels[next as usize].atomic_store(level + 1);
             }
         }
     }

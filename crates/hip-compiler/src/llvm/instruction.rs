@@ -163,7 +163,8 @@ impl Value {
                         | LLVMSExt
                         | LLVMBitCast
                         | LLVMFreeze
-                        | LLVMExtractValue | LLVMGetElementPtr
+                        | LLVMExtractValue
+                        | LLVMGetElementPtr
                 )
             ),
         }
@@ -206,22 +207,21 @@ impl Value {
         self.set_metadata("range", range);
     }
 
-    /// Gives a loop one option, through the branches that jump back to its start.
-    pub fn set_loop_option(branches: &[Value], name: &str, value: Option<Value>) {
+    /// Gives a loop its options, through the branches that jump back to its start.
+    pub fn set_loop_options(branches: &[Value], options: &[(&str, Option<Value>)]) {
         let Some(context) = branches.first().map(|branch| branch.context()) else { return };
         let node = |mut parts: Vec<_>| {
             llvm!(core::LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len()))
         };
-        let name = llvm!(core::LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()));
-        let option = node(
-            [name]
-                .into_iter()
-                .chain(value.map(|value| llvm!(core::LLVMValueAsMetadata(value.0))))
-                .collect(),
-        );
+        let options = options.iter().map(|&(name, value)| {
+            let name =
+                llvm!(core::LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()));
+            let value = value.map(|value| llvm!(core::LLVMValueAsMetadata(value.0)));
+            node([name].into_iter().chain(value).collect())
+        });
         // A loop's list of options starts with itself.
         let itself = llvm!(debuginfo::LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0));
-        let options = node(vec![itself, option]);
+        let options = node([itself].into_iter().chain(options).collect());
         llvm!(debuginfo::LLVMMetadataReplaceAllUsesWith(itself, options));
         branches.iter().for_each(|branch| branch.set_metadata("llvm.loop", options));
     }

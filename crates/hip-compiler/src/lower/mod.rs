@@ -50,13 +50,16 @@ use crate::llvm::{Context, Machine, Module};
 use crate::toolchain::Toolchain;
 
 /// LLVM's own limits are a CPU's.
-pub const LLVM_OPTIONS: [&str; 7] = [
+pub const LLVM_OPTIONS: [&str; 8] = [
     // Loops over register tiles unroll as they do under nvcc, also if they hold checks.
     "-unroll-threshold=2500",
     "-unroll-partial-threshold=300",
     "-unroll-runtime-multi-exit",
+    // Loops of unknown length are unrolled later, because the copies hide that a counter is small.
+    "-unroll-runtime=false",
     // ptxas unrolls further only if the odd turns come first.
     "-unroll-runtime-epilog=false",
+    // Addresses in shared memory take 32 bits.
     "-nvptx-short-ptr",
     // A branch that splits a warp costs more than a few needless instructions.
     "-phi-node-folding-threshold=8",
@@ -139,7 +142,7 @@ impl Lowering<'_> {
         if !whole {
             checks::leave_loops(&module, &machine, kernel)?;
         }
-        unroll::overlap_loads(&module, &machine, kernel)?;
+        unroll::overlap_loads_across_barriers(&module, &machine, kernel)?;
         machine.run(&module, "default<O3>")?;
         arch::bind_argument_addresses(&module, kernel)?;
 
@@ -149,6 +152,7 @@ impl Lowering<'_> {
             return Ok(Err(diagnostic));
         }
         narrow::run(&module, &machine, kernel)?;
+        unroll::overlap_loads(&module, &machine, kernel)?;
         if !whole {
             checks::hoist(&module, &machine, kernel, narrow.as_ref())?;
         }

@@ -89,7 +89,9 @@ pub fn run(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
                 _ => Builder::before(instruction.next().expect("a block ends with a terminator"))
                     .cast(LLVMTrunc, instruction, narrow),
             };
-        let is_arithmetic = matches!(instruction.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl)) && low.opcode() == instruction.opcode();
+        let is_arithmetic =
+            matches!(instruction.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl))
+                && low.opcode() == instruction.opcode();
         if is_arithmetic && is_signed(instruction) && operands_are_signed() {
             low.never_overflowing();
         }

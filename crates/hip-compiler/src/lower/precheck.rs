@@ -104,6 +104,6 @@ fn copy_loop(
     }
     let [if_true, if_false] = if counting.goes_on_if { [turn, done] } else { [done, turn] };
     let end = builder.branch(copy_of(&copies, condition), if_true, if_false);
-    Value::set_loop_option(&[end], "llvm.loop.unroll.disable", None);
+    Value::set_loop_options(&[end], &[("llvm.loop.unroll.disable", None)]);
     (function, outside)
 }

@@ -23,9 +23,12 @@ pub fn apply_hints(module: &Module, kernel: Value) {
         if let (Some(innermost), Some(times)) = (innermost, hint.operand(0).as_int()) {
             let ends = innermost.ends();
             match times {
-                0 => Value::set_loop_option(&ends, "llvm.loop.unroll.full", None),
-                1 => Value::set_loop_option(&ends, "llvm.loop.unroll.disable", None),
-                _ => Value::set_loop_option(&ends, "llvm.loop.unroll.count", Some(hint.operand(0))),
+                0 => Value::set_loop_options(&ends, &[("llvm.loop.unroll.full", None)]),
+                1 => Value::set_loop_options(&ends, &[("llvm.loop.unroll.disable", None)]),
+                _ => Value::set_loop_options(
+                    &ends,
+                    &[("llvm.loop.unroll.count", Some(hint.operand(0)))],
+                ),
             }
         }
         hint.erase();
@@ -38,7 +41,8 @@ const FEW_TURNS: u64 = 16;
 /// Nothing moves across a barrier, so a copy of a long loop for each turn only overflows the instruction cache.
 pub fn limit_around_barriers(module: &Module, kernel: Value) {
     for it in Order::of(kernel).loops() {
-        let is_barrier = |call: Value| call.callee().is_some_and(|callee| callee.name().contains(".barrier"));
+        let is_barrier =
+            |call: Value| call.callee().is_some_and(|callee| callee.name().contains(".barrier"));
         let ends = it.ends();
         if it.blocks.iter().flat_map(|block| block.instructions()).any(is_barrier)
             && !ends.iter().any(|end| end.has_loop_option("llvm.loop.unroll"))
@@ -46,7 +50,10 @@ pub fn limit_around_barriers(module: &Module, kernel: Value) {
         {
             // With a barrier there can be no odd turns.
             let times = (1..=8).rev().find(|times| turns % times == 0).unwrap_or(1);
-            Value::set_loop_option(&ends, "llvm.loop.unroll.count", Some(module.context.int(32).constant(times)));
+            Value::set_loop_options(
+                &ends,
+                &[("llvm.loop.unroll.count", Some(module.context.int(32).constant(times)))],
+            );
         }
     }
 }
@@ -65,44 +72,40 @@ const SMALL_LOOP: usize = 80;
 /// Unrolls each small inner loop that loads, so that a few turns' loads overlap. Left alone, LLVM passes
 /// over a loop whose step is not a constant, and takes others so many at a time that short ones gain nothing.
 pub fn overlap_loads(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
-    let loops = Order::of(kernel).loops();
-    let mut stand_ins = HashMap::new();
-    for it in &loops {
-        let is_innermost = loops
-            .iter()
-            .all(|other| other.blocks == it.blocks || !other.blocks.is_subset(&it.blocks));
-        let body: Vec<_> = it.blocks.iter().flat_map(|block| block.instructions()).collect();
-        let ends = it.ends();
-        if !is_innermost
-            || body.len() > SMALL_LOOP
-            || ends.iter().any(|end| end.has_loop_option("llvm.loop.unroll"))
+    for (it, body) in small_inner_loops(kernel) {
+        // LLVM does well with a constant number of turns.
+        if body.iter().any(is_load)
+            && !body.iter().any(is_collective)
+            && !depends_only_on(&it, |_| false)
         {
-            continue;
+            ask_for_four(module, &it);
         }
-        let is_collective = |call: &Value| {
-            call.callee()
-                .is_some_and(|callee| !callee.is_function() || callee.has_attribute("convergent"))
-        };
-        let collectives: Vec<_> = body.iter().copied().filter(is_collective).collect();
-        let mut loads = body.iter().filter(|it| it.opcode() == Some(Opcode::LLVMLoad));
-        let is_worthwhile = match collectives[..] {
-            // LLVM does well with a constant number of turns.
-            [] => loads.next().is_some() && !depends_only_on(it, |_| false),
-            _ => {
-                loads.any(|load| is_buffer(load.operand(0).root()))
-                    && collectives.iter().all(|call| call.callee().is_some_and(Value::is_function))
-                    && depends_only_on(it, is_argument)
-            }
-        };
-        if is_worthwhile {
-            Value::set_loop_option(
-                &ends,
-                "llvm.loop.unroll.count",
-                Some(module.context.int(32).constant(4)),
-            );
+    }
+    machine.run(
+        module,
+        &format!("function({UNROLL_AS_ASKED},instsimplify,simplifycfg,early-cse<memssa>)"),
+    )
+}
+
+/// The same for loops that hold a barrier, and whose turns the arguments count.
+pub fn overlap_loads_across_barriers(
+    module: &Module,
+    machine: &Machine,
+    kernel: Value,
+) -> Result<()> {
+    let mut stand_ins = HashMap::new();
+    for (it, body) in small_inner_loops(kernel) {
+        let collectives = body.iter().copied().filter(is_collective);
+        let callees: Option<Vec<_>> = collectives
+            .map(|call| Some((call, call.callee().filter(|callee| callee.is_function())?)))
+            .collect();
+        if let Some(callees) = callees.filter(|callees| !callees.is_empty())
+            && body.iter().any(|load| is_load(load) && is_buffer(load.operand(0).root()))
+            && depends_only_on(&it, is_argument)
+        {
+            ask_for_four(module, &it);
             // LLVM copies a barrier only if it does not know it for one.
-            for call in collectives {
-                let real = call.callee().expect("it is a call");
+            for (call, real) in callees {
                 let stand_in =
                     module.declare(&format!("__hip_stand_in.{}", real.name()), real.content_type());
                 stand_ins.insert(stand_in, real);
@@ -111,10 +114,44 @@ pub fn overlap_loads(module: &Module, machine: &Machine, kernel: Value) -> Resul
         }
     }
     if !stand_ins.is_empty() {
-        machine.run(module, "function(loop-unroll<no-partial;no-runtime;no-peeling>)")?;
+        machine.run(module, &format!("function({UNROLL_AS_ASKED})"))?;
         stand_ins.into_iter().for_each(|(stand_in, real)| stand_in.replace_with(real));
     }
     Ok(())
+}
+
+const UNROLL_AS_ASKED: &str = "loop-unroll<no-partial;no-runtime;no-peeling>";
+
+/// Those with no hint, each with its instructions.
+fn small_inner_loops(kernel: Value) -> Vec<(Loop, Vec<Value>)> {
+    let loops = Order::of(kernel).loops();
+    let headers: Vec<_> = loops.iter().map(|it| it.header).collect();
+    loops
+        .into_iter()
+        .filter(|it| {
+            headers.iter().all(|header| *header == it.header || !it.blocks.contains(header))
+        })
+        .filter(|it| !it.ends().iter().any(|end| end.has_loop_option("llvm.loop.unroll")))
+        .map(|it| {
+            let body: Vec<_> = it.blocks.iter().flat_map(|block| block.instructions()).collect();
+            (it, body)
+        })
+        .filter(|(_, body)| body.len() <= SMALL_LOOP)
+        .collect()
+}
+
+fn ask_for_four(module: &Module, it: &Loop) {
+    let count = ("llvm.loop.unroll.count", Some(module.context.int(32).constant(4)));
+    // Without the second option, LLVM would forbid ptxas to unroll further.
+    Value::set_loop_options(&it.ends(), &[count, ("llvm.loop.unroll.followup_unrolled", None)]);
+}
+
+fn is_load(instruction: &Value) -> bool {
+    instruction.opcode() == Some(Opcode::LLVMLoad)
+}
+
+fn is_collective(call: &Value) -> bool {
+    call.callee().is_some_and(|callee| !callee.is_function() || callee.has_attribute("convergent"))
 }
 
 fn is_buffer(root: Value) -> bool {
@@ -124,7 +161,10 @@ fn is_buffer(root: Value) -> bool {
 /// Every thread reads the same value, so that after unrolling a loop that counts up to it they all still
 /// meet at the same copy of a barrier.
 fn is_argument(value: Value) -> bool {
-    value.opcode() == Some(Opcode::LLVMLoad) && ranges::loads(entry::arguments(value.function()), 0).iter().any(|&(load, _)| load == value)
+    value.opcode() == Some(Opcode::LLVMLoad)
+        && ranges::loads(entry::arguments(value.function()), 0)
+            .iter()
+            .any(|&(load, _)| load == value)
 }
 
 /// Whether a loop's number of turns, unless it panics, follows from constants and values that are `known`.
@@ -135,9 +175,8 @@ fn depends_only_on(it: &Loop, known: impl Fn(Value) -> bool) -> bool {
         block.successors().iter().any(|next| !it.blocks.contains(next) && !fails(next))
     };
     // Only the loop's own counters may be phis: any other could choose by a thread's own branch.
-    let is_counter = |value: Value| {
-        value.is_phi() && value.block() == it.header && value.incoming().len() == 2
-    };
+    let is_counter =
+        |value: Value| value.is_phi() && value.block() == it.header && value.incoming().len() == 2;
     let inputs = Search::new([end.operand(0)], |value| {
         let inputs = if value.is_speculatable() || is_counter(value) {
             value.operands().collect()
