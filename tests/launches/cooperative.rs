@@ -88,3 +88,24 @@ fn threads_that_have_returned_are_not_waited_for() {
     let expected = (0..2 * BLOCK).map(|own| if own % BLOCK < 40 { 0 } else { 2 * 56 });
     assert!(seen.to_vec().unwrap().into_iter().eq(expected));
 }
+
+#[test]
+fn one_lanes_panic_ends_a_loop_of_syncs() {
+    #[hip::kernel]
+    fn until_done(at: usize, done: Scatter<u32>) {
+        loop {
+            if global_id() == 0 {
+                done[at].atomic_store(1);
+            }
+            grid::sync();
+            if done[0].atomic_load() != 0 {
+                break;
+            }
+        }
+    }
+
+    let run =
+        |at| shaped_output(1, Shape::new(2, BLOCK).cooperative(), |done| until_done(at, done));
+    assert_eq!(run(0).unwrap(), [1]);
+    assert_eq!(panic_of(run(7)).message, "index out of bounds: the len is 1 but the index is 7");
+}

@@ -41,6 +41,9 @@ impl<'a> Buffers<'a> {
     /// Appends a buffer that the kernel may write.
     #[inline]
     pub fn write<T: Value, A>(&mut self, slice: &'a mut Slice<T>) -> RawView<T, A> {
+        // Threads count up to the length, and elements that take no space could be many more.
+        let len = slice.len();
+        assert!(size_of::<T>() > 0 || len <= isize::MAX as usize, "cannot deal out {len} elements");
         self.spans.push(slice.span(Access::Update));
         RawView::new(slice.len())
     }

@@ -22,8 +22,6 @@ impl<T> Slice<T> {
             "cannot cut {} elements into pieces of none",
             self.len()
         );
-        // Threads count up to the length, and elements that take no space could be many more.
-        assert!(self.len() <= isize::MAX as usize, "cannot deal out {} elements", self.len());
         let rows = Rows { width: len.min(self.len()), height: self.len().div_ceil(len.max(1)) };
         ChunksMut(self, rows)
     }

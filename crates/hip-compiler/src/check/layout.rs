@@ -94,9 +94,16 @@ impl Layout {
     ///
     /// Kernels that are already queued still read them, and half an enum would be undefined behaviour.
     pub fn must_stay_whole(&self) -> bool {
-        self.views()
-            .iter()
-            .any(|(access, element)| *access == Access::Exclusive && !element.survives_tearing())
+        self.views().iter().any(|(access, element)| match access {
+            Access::ReadOnly => false,
+            Access::Exclusive => !element.survives_tearing(),
+            // Safe code writes only plain data through these, but `hip-algo` writes any value.
+            Access::Racy => element.holds_enum(),
+        })
+    }
+
+    fn holds_enum(&self) -> bool {
+        self.kind == Kind::Enum || self.parts.iter().any(|part| part.layout.holds_enum())
     }
 
     /// Each buffer's access and element, in the order in which a thread binds them.

@@ -35,7 +35,7 @@ pub fn leave_loops(module: &Module, machine: &Machine, kernel: Value) -> Result<
 }
 
 /// Turns the kernel's checks into calls of [`CHECK`], if it has any.
-fn make_calls(module: &Module, machine: &Machine, kernel: Value) -> Result<bool> {
+pub fn make_calls(module: &Module, machine: &Machine, kernel: Value) -> Result<bool> {
     let check =
         module.declare(CHECK, module.context.void().function(&[module.context.int(1)], true));
     check.add_attribute("nounwind");

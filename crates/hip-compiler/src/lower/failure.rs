@@ -3,7 +3,9 @@
 
 use anyhow::Result;
 
-use super::{entry, link, message};
+use std::collections::HashSet;
+
+use super::{checks, entry, guards, link, message};
 use crate::arch::Vendor;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 
@@ -24,22 +26,60 @@ const REPORTER: &str = "__hip_reporter";
 /// The most panics that each get their own copy of the report's code.
 const MOST_COPIES: usize = 24;
 
+/// Takes a condition, the header, the site and the words, and reports if the condition holds.
+const REPORT_IF: &str = "__hip_report_if";
+
+/// Whether a kernel's threads watch for a panic of another. To be asked before inlining.
+pub fn is_watched(module: &Module) -> bool {
+    module.function("__hip_has_failed").is_some()
+}
+
+/// On AMD a lane that leaves stands still until the rest of its wave is done, and they may be waiting for
+/// its report. So each check first reports on a path that comes back.
+pub fn report_before_leaving(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
+    if !checks::make_calls(module, machine, kernel)? {
+        return Ok(());
+    }
+    let (context, words) =
+        (module.context, std::iter::repeat_n(module.context.int(64), REPORT_WORDS));
+    let types: Vec<_> =
+        [context.int(1), context.pointer(), context.int(32)].into_iter().chain(words).collect();
+    let report_if = module.declare(REPORT_IF, context.void().function(&types, false));
+    for check in module.calls_to(checks::CHECK) {
+        let builder = Builder::before(check);
+        let mut arguments = check.arguments();
+        arguments.insert(1, header(module, &builder, kernel));
+        arguments.resize(types.len(), context.int(64).undefined());
+        builder.call(report_if, &arguments);
+    }
+    guards::branch(module, machine, kernel, 1, &HashSet::new())?;
+    // Only now, when no pass would join each such branch with the check's own.
+    let (parameters, _) = message::store_words(REPORT_WORDS);
+    module.link_text(&format!(
+        "declare void @{REPORTER}(ptr, i32{parameters})
+         define void @{REPORT_IF}(i1 %fails, ptr %header, i32 %site{parameters}) nounwind alwaysinline {{
+           br i1 %fails, label %report, label %done
+           report: call void @{REPORTER}(ptr %header, i32 %site{parameters})  br label %done
+           done: ret void
+         }}"
+    ))
+}
+
+fn header(module: &Module, builder: &Builder, kernel: Value) -> Value {
+    builder.cast(Opcode::LLVMAddrSpaceCast, entry::header(kernel), module.context.pointer())
+}
+
 pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor) -> Result<()> {
     let calls: Vec<_> =
         module.calls_to(FAIL).into_iter().filter(|call| call.function() == kernel).collect();
-    if let Some(count) = calls.iter().map(|call| call.arguments().len()).max() {
-        let reporter = reporter(module, count - 1, vendor)?;
+    if !calls.is_empty() {
+        let (reporter, count) = (reporter(module, vendor)?, 1 + REPORT_WORDS);
         let padded = |call: Value| {
             let padding = std::iter::repeat(module.context.int(64).undefined());
             call.arguments().into_iter().chain(padding).take(count).collect::<Vec<_>>()
         };
         let report = |builder: &Builder, values: Vec<Value>| {
-            let header = builder.cast(
-                Opcode::LLVMAddrSpaceCast,
-                entry::header(kernel),
-                module.context.pointer(),
-            );
-            builder.call(reporter, &[vec![header], values].concat());
+            builder.call(reporter, &[vec![header(module, builder, kernel)], values].concat());
         };
         match vendor {
             // A path that never comes back costs ptxas no registers and no reconvergence.
@@ -74,8 +114,8 @@ pub fn report(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor)
     machine.run(module, "always-inline,function(sroa<modify-cfg>,memcpyopt,sroa<modify-cfg>,infer-address-spaces,instsimplify,early-cse,sink)")
 }
 
-fn reporter(module: &Module, words: usize, vendor: Vendor) -> Result<Value> {
-    let (parameters, stores) = message::store_words(words);
+fn reporter(module: &Module, vendor: Vendor) -> Result<Value> {
+    let (parameters, stores) = message::store_words(REPORT_WORDS);
     module.link_text(&format!(
         "declare void @{REPORT}(ptr, i32, ptr)
          define void @{REPORTER}(ptr %header, i32 %site{parameters}) nounwind alwaysinline {{

@@ -42,7 +42,7 @@ pub use ranges::Assumptions;
 pub use shared::SHARED_SPACE;
 pub use variables::Variable;
 
-use crate::arch::Arch;
+use crate::arch::{Arch, Vendor};
 use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::instance::Instance;
@@ -111,6 +111,7 @@ impl Lowering<'_> {
         let module = context.parse(bitcode)?;
 
         machine.adopt(&module);
+        let is_watched = failure::is_watched(&module);
         let shared = shared::allocate(&module);
         math::bind(&module, instance.options);
         half::bind(&module)?;
@@ -155,6 +156,9 @@ impl Lowering<'_> {
         unroll::overlap_loads(&module, &machine, kernel)?;
         if !whole {
             checks::hoist(&module, &machine, kernel, narrow.as_ref())?;
+        }
+        if is_watched && arch.vendor() == Vendor::Amd {
+            failure::report_before_leaving(&module, &machine, kernel)?;
         }
         failure::report(&module, &machine, kernel, arch.vendor())?;
         atomics::keep_orderings(&module, arch);

@@ -93,6 +93,12 @@ pub fn overlap_loads_across_barriers(
     machine: &Machine,
     kernel: Value,
 ) -> Result<()> {
+    // Such a loop would be unrolled too, though its turns may differ between threads.
+    let is_hinted =
+        |it: &Loop| it.ends().iter().any(|end| end.has_loop_option("llvm.loop.unroll.count"));
+    if Order::of(kernel).loops().iter().any(is_hinted) {
+        return Ok(());
+    }
     let mut stand_ins = HashMap::new();
     for (it, body) in small_inner_loops(kernel) {
         let collectives = body.iter().copied().filter(is_collective);

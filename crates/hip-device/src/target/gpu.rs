@@ -126,7 +126,9 @@ pub fn fence(ordering: Ordering, scope: Scope) {
     __hip_fence(variant(ordering, scope));
 }
 
-/// Whether some thread of this launch has panicked.
+/// Whether some thread of this launch has panicked. The compiler looks for it by this name.
+#[inline(never)]
+#[unsafe(export_name = "__hip_has_failed")]
 pub fn has_failed() -> bool {
     // SAFETY: the runtime keeps the word alive, and kernels reach it only atomically.
     let claim = unsafe { &*(&raw mut (*header().flags).claim).cast::<Slot<u64>>() };
