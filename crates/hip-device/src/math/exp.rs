@@ -17,8 +17,10 @@ pub fn exp_by_hardware(x: f32) -> f32 {
     /// Adding this rounds to a whole number, and leaves its biased exponent in the low bits.
     const ROUNDER: f32 = 12_582_912.0 + 127.0;
     const LOG2_E_REST: f32 = (LOG2_E - LOG2_E as f32 as f64) as f32;
-    // Beyond the normal powers of two, the reduced argument takes up what is left.
-    let rounded = x.mul_add(LOG2_E as f32, ROUNDER).max(ROUNDER - 126.0).min(ROUNDER + 127.0);
+    // Rounding down puts the power just above one, where an ulp is widest. Beyond the normal powers of
+    // two, the reduced argument takes up what is left.
+    let rounded =
+        (x.mul_add(LOG2_E as f32, -0.5) + ROUNDER).max(ROUNDER - 126.0).min(ROUNDER + 127.0);
     let reduced = x.mul_add(LOG2_E_REST, x.mul_add(LOG2_E as f32, ROUNDER - rounded));
     super::hardware::exp2(reduced) * f32::from_bits(rounded.to_bits() << 23)
 }
