@@ -16,6 +16,7 @@ mod link;
 mod math;
 mod message;
 mod narrow;
+mod nested;
 mod panics;
 mod precheck;
 mod prelude;
@@ -143,6 +144,7 @@ impl Lowering<'_> {
         if !whole {
             checks::leave_loops(&module, &machine, kernel)?;
         }
+        nested::merge(&module, &machine, kernel)?;
         unroll::overlap_loads_across_barriers(&module, &machine, kernel)?;
         machine.run(&module, "default<O3>")?;
         arch::bind_argument_addresses(&module, kernel)?;
@@ -152,6 +154,7 @@ impl Lowering<'_> {
         if let Err(diagnostic) = checked {
             return Ok(Err(diagnostic));
         }
+        nested::merge(&module, &machine, kernel)?;
         narrow::run(&module, &machine, kernel)?;
         unroll::overlap_loads(&module, &machine, kernel)?;
         if !whole {
