@@ -24,6 +24,7 @@ mod prints;
 mod ranges;
 mod shared;
 mod speculate;
+mod strides;
 mod template;
 mod unroll;
 mod untangle;
@@ -51,7 +52,9 @@ use crate::llvm::{Context, Machine, Module};
 use crate::toolchain::Toolchain;
 
 /// LLVM's own limits are a CPU's.
-pub const LLVM_OPTIONS: [&str; 8] = [
+pub const LLVM_OPTIONS: [&str; 9] = [
+    // `strides` runs it where it pays.
+    "-disable-lsr",
     // Loops over register tiles unroll as they do under nvcc, also if they hold checks.
     "-unroll-threshold=2500",
     "-unroll-partial-threshold=300",
@@ -164,6 +167,7 @@ impl Lowering<'_> {
             failure::report_before_leaving(&module, &machine, kernel)?;
         }
         failure::report(&module, &machine, kernel, arch.vendor())?;
+        strides::reduce(&module, &machine, kernel, arch.vendor())?;
         atomics::keep_orderings(&module, arch);
         dispatch::drop_functions(&module, kernel);
         let bytes = emit::emit(&module, &machine, self)?;

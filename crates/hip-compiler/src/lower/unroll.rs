@@ -106,7 +106,7 @@ pub fn overlap_loads_across_barriers(
             .map(|call| Some((call, call.callee().filter(|callee| callee.is_function())?)))
             .collect();
         if let Some(callees) = callees.filter(|callees| !callees.is_empty())
-            && body.iter().any(|load| is_load(load) && is_buffer(load.operand(0).root()))
+            && body.iter().any(reads_buffer)
             && depends_only_on(&it, is_argument)
         {
             ask_for_four(module, &it);
@@ -160,8 +160,9 @@ fn is_collective(call: &Value) -> bool {
     call.callee().is_some_and(|callee| !callee.is_function() || callee.has_attribute("convergent"))
 }
 
-fn is_buffer(root: Value) -> bool {
-    root.opcode().is_none() && !root.is_constant()
+pub fn reads_buffer(instruction: &Value) -> bool {
+    let is_parameter = |root: Value| root.opcode().is_none() && !root.is_constant();
+    is_load(instruction) && is_parameter(instruction.operand(0).root())
 }
 
 /// Every thread reads the same value, so that after unrolling a loop that counts up to it they all still
