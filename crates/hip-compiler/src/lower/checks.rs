@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::failure::FAIL;
+use super::failure::{self, FAIL};
 use super::flow::Order;
 use super::ranges::{self, Assumptions};
 use super::{guards, precheck};
@@ -94,7 +94,7 @@ fn straighten(block: Block, check: Value) -> bool {
                 || calls(it, FAIL)
                 || it == arm.terminator()
         };
-        arm.instructions().any(|it| calls(it, FAIL)) && arm.instructions().all(is_simple)
+        failure::fails(arm) && arm.instructions().all(is_simple)
     };
     let Some(side) = arms.iter().position(|&arm| only_fails(arm)) else { return false };
 

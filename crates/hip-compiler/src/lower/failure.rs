@@ -1,13 +1,13 @@
 //! What a thread does when it panics. A trap would poison the whole context, so it writes a report and
 //! ends.
 
-use anyhow::Result;
-
 use std::collections::HashSet;
+
+use anyhow::Result;
 
 use super::{checks, entry, guards, link, message};
 use crate::arch::Vendor;
-use crate::llvm::{Builder, Machine, Module, Opcode, Value};
+use crate::llvm::{Block, Builder, Machine, Module, Opcode, Value};
 
 /// `hip_device::abi::REPORT_WORDS`. Each image asserts it.
 pub const REPORT_WORDS: usize = 10;
@@ -28,6 +28,11 @@ const MOST_COPIES: usize = 24;
 
 /// Takes a condition, the header, the site and the words, and reports if the condition holds.
 const REPORT_IF: &str = "__hip_report_if";
+
+/// Whether a block panics.
+pub fn fails(block: Block) -> bool {
+    block.instructions().any(|it| checks::calls(it, FAIL))
+}
 
 /// Whether a kernel's threads watch for a panic of another. To be asked before inlining.
 pub fn is_watched(module: &Module) -> bool {

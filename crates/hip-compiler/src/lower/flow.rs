@@ -14,6 +14,16 @@ pub struct Loop {
 }
 
 impl Loop {
+    /// In no particular order of blocks.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|block| block.instructions())
+    }
+
+    /// Whether the loop has an option whose name starts so.
+    pub fn has_option(&self, start: &str) -> bool {
+        self.ends().iter().any(|end| end.has_loop_option(start))
+    }
+
     /// Whether a value is worked out inside the loop.
     pub fn holds(&self, value: Value) -> bool {
         value.opcode().is_some() && self.blocks.contains(&value.block())

@@ -4,8 +4,7 @@
 
 use anyhow::Result;
 
-use super::checks::calls;
-use super::failure::FAIL;
+use super::failure::fails;
 use super::flow::Order;
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Predicate, Value};
 
@@ -32,7 +31,7 @@ fn merge_arm(outer: Block, side: usize) -> Option<()> {
         && test.len() <= MOST_SPECULATED
         && test.iter().all(|it| it.is_speculatable() && !may_reject_poison(it))
         && phis.all(|phi| phi.incoming_from(outer) == phi.incoming_from(inner))
-        && !skip.instructions().any(|it| calls(it, FAIL));
+        && !fails(skip);
     if !can_merge {
         return None;
     }

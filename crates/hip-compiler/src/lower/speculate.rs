@@ -4,7 +4,7 @@
 //! `Array::new` depends on the arguments alone. A launch for which they might fail runs the other
 //! version, which has them all.
 
-use super::failure::FAIL;
+use super::failure::fails;
 use super::ranges::{self, Assumptions};
 use crate::llvm::{Block, Module, Opcode, Predicate, Value};
 
@@ -36,9 +36,6 @@ pub fn run(module: &Module, kernel: Value, assumptions: &mut Assumptions) {
 /// The condition that ends a block, and the value with which it avoids a panic.
 fn check(block: Block) -> Option<(Value, bool)> {
     let (condition, arms) = block.conditional_branch()?;
-    let fails = |arm: Block| {
-        arm.instructions().any(|it| it.callee().is_some_and(|callee| callee.name() == FAIL))
-    };
     Some((condition, arms.into_iter().position(fails)? == 1))
 }
 

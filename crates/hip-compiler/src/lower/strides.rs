@@ -5,14 +5,14 @@
 
 use anyhow::Result;
 
-use super::flow::Order;
+use super::flow::{Loop, Order};
 use super::unroll::reads_buffer;
 use crate::arch::Vendor;
 use crate::llvm::{Machine, Module, Value};
 
 pub fn reduce(module: &Module, machine: &Machine, kernel: Value, vendor: Vendor) -> Result<()> {
     let loops = Order::of(kernel).loops();
-    let mut bodies = loops.iter().flat_map(|it| &it.blocks).flat_map(|block| block.instructions());
+    let mut bodies = loops.iter().flat_map(Loop::instructions);
     if vendor == Vendor::Nvidia && bodies.any(|it| reads_buffer(&it)) {
         return Ok(());
     }

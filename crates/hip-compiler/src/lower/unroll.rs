@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::checks::calls;
-use super::failure::FAIL;
+use super::failure::fails;
 use super::flow::{Loop, Order};
 use super::{entry, ranges};
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Value};
@@ -43,15 +42,14 @@ pub fn limit_around_barriers(module: &Module, kernel: Value) {
     for it in Order::of(kernel).loops() {
         let is_barrier =
             |call: Value| call.callee().is_some_and(|callee| callee.name().contains(".barrier"));
-        let ends = it.ends();
-        if it.blocks.iter().flat_map(|block| block.instructions()).any(is_barrier)
-            && !ends.iter().any(|end| end.has_loop_option("llvm.loop.unroll"))
+        if it.instructions().any(is_barrier)
+            && !it.has_option("llvm.loop.unroll")
             && let Some(turns) = range_length(&it).filter(|&turns| turns > FEW_TURNS)
         {
             // With a barrier there can be no odd turns.
             let times = (1..=8).rev().find(|times| turns % times == 0).unwrap_or(1);
             Value::set_loop_options(
-                &ends,
+                &it.ends(),
                 &[("llvm.loop.unroll.count", Some(module.context.int(32).constant(times)))],
             );
         }
@@ -94,8 +92,7 @@ pub fn overlap_loads_across_barriers(
     kernel: Value,
 ) -> Result<()> {
     // Such a loop would be unrolled too, though its turns may differ between threads.
-    let is_hinted =
-        |it: &Loop| it.ends().iter().any(|end| end.has_loop_option("llvm.loop.unroll.count"));
+    let is_hinted = |it: &Loop| it.has_option("llvm.loop.unroll.count");
     if Order::of(kernel).loops().iter().any(is_hinted) {
         return Ok(());
     }
@@ -137,9 +134,9 @@ fn small_inner_loops(kernel: Value) -> Vec<(Loop, Vec<Value>)> {
         .filter(|it| {
             headers.iter().all(|header| *header == it.header || !it.blocks.contains(header))
         })
-        .filter(|it| !it.ends().iter().any(|end| end.has_loop_option("llvm.loop.unroll")))
+        .filter(|it| !it.has_option("llvm.loop.unroll"))
         .map(|it| {
-            let body: Vec<_> = it.blocks.iter().flat_map(|block| block.instructions()).collect();
+            let body: Vec<_> = it.instructions().collect();
             (it, body)
         })
         .filter(|(_, body)| body.len() <= SMALL_LOOP)
@@ -168,7 +165,7 @@ pub fn reads_buffer(instruction: &Value) -> bool {
 /// Every thread reads the same value, so that after unrolling a loop that counts up to it they all still
 /// meet at the same copy of a barrier.
 fn is_argument(value: Value) -> bool {
-    value.opcode() == Some(Opcode::LLVMLoad)
+    is_load(&value)
         && ranges::loads(entry::arguments(value.function()), 0)
             .iter()
             .any(|&(load, _)| load == value)
@@ -177,9 +174,8 @@ fn is_argument(value: Value) -> bool {
 /// Whether a loop's number of turns, unless it panics, follows from constants and values that are `known`.
 fn depends_only_on(it: &Loop, known: impl Fn(Value) -> bool) -> bool {
     let [end] = it.ends()[..] else { return false };
-    let fails = |block: &Block| block.instructions().any(|it| calls(it, FAIL));
     let leaves = |block: &&Block| {
-        block.successors().iter().any(|next| !it.blocks.contains(next) && !fails(next))
+        block.successors().iter().any(|next| !it.blocks.contains(next) && !fails(*next))
     };
     // Only the loop's own counters may be phis: any other could choose by a thread's own branch.
     let is_counter =
