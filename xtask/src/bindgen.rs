@@ -18,27 +18,43 @@ struct Library {
     aliases: &'static [(&'static str, &'static str)],
 }
 
-const LIBRARIES: &[Library] = &[Library {
-    module: "runtime",
-    name: "Runtime",
-    header: "hip/hip_runtime_api.h",
-    functions: &[
-        "hip(Init|RuntimeGetVersion|GetErrorString)",
-        "hip(GetDeviceCount|GetDevicePropertiesR0600|SetDevice)",
-        "hipStream(CreateWithFlags|Synchronize|WaitEvent)",
-        "hipEvent(CreateWithFlags|Record|Query|Synchronize|ElapsedTime|Destroy)",
-        "hip(Malloc|Free|HostMalloc|HostGetDevicePointer)",
-        "hip(MemsetAsync|MemcpyAsync)",
-        "hip(ModuleLoadData|ModuleGetFunction|FuncGetAttribute|ModuleLaunchKernel)",
-        "hipModule(OccupancyMaxActiveBlocksPerMultiprocessor|LaunchCooperativeKernel)",
-    ],
-    constants: &[
-        "hipStreamNonBlocking",
-        "hipEvent(Default|DisableTiming)",
-        "hipHostMalloc(Mapped|Coherent)",
-    ],
-    aliases: &[("hipDeviceArch_t", "u32")],
-}];
+const LIBRARIES: &[Library] = &[
+    Library {
+        module: "runtime",
+        name: "Runtime",
+        header: "hip/hip_runtime_api.h",
+        functions: &[
+            "hip(Init|RuntimeGetVersion|DriverGetVersion|GetErrorString)",
+            "hip(GetDeviceCount|GetDevicePropertiesR0600|SetDevice)",
+            "hipDevice(CanAccessPeer|GetStreamPriorityRange)",
+            "hipStream(CreateWithFlags|CreateWithPriority|Synchronize|WaitEvent)",
+            "hipStream(Begin|End)Capture",
+            "hipGraph(InstantiateWithFlags|Launch|Destroy|ExecDestroy)",
+            "hipEvent(CreateWithFlags|Record|Query|Synchronize|ElapsedTime|Destroy)",
+            "hip(Malloc|MallocManaged|Free|MemGetInfo)",
+            "hipHost(Malloc|Free|GetDevicePointer)",
+            "hipMemset(D8|D16|D32)?Async",
+            "hipMemcpy(Peer|3D)?Async",
+            "hip(ModuleLoadData|ModuleUnload|ModuleGetFunction|FuncGetAttribute|ModuleLaunchKernel)",
+            "hipModule(OccupancyMaxActiveBlocksPerMultiprocessor|LaunchCooperativeKernel)",
+        ],
+        constants: &[
+            "hipStreamNonBlocking",
+            "hipEvent(Default|DisableTiming)",
+            "hipHostMalloc(Mapped|Coherent|Portable)",
+            "hipMemAttachGlobal",
+        ],
+        aliases: &[("hipDeviceArch_t", "u32")],
+    },
+    Library {
+        module: "roctx",
+        name: "Roctx",
+        header: "roctracer/roctx.h",
+        functions: &["roctx(RangePushA|RangePop|MarkA)"],
+        constants: &[],
+        aliases: &[],
+    },
+];
 
 /// Runs the `bindgen` program, which needs libclang, on the headers under `include_dir`.
 pub fn run(include_dir: &Path) -> Result<()> {

@@ -10,15 +10,33 @@ mod load;
 #[rustfmt::skip]
 pub mod runtime;
 
-pub use load::LoadError;
+/// Markers for AMD's profilers.
+#[allow(missing_docs, nonstandard_style, clippy::all, clippy::undocumented_unsafe_blocks)]
+#[rustfmt::skip]
+pub mod roctx;
+
+pub use load::{Found, LoadError, Vendor};
 
 impl runtime::Runtime {
+    /// The library's names, newest first. An installation without headers lacks the plain one.
+    pub const SONAMES: &[&str] = &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"];
+
     /// Loads the library and finds every function that is bound.
     pub fn load() -> Result<Self, LoadError> {
-        // An installation without headers lacks the plain name.
-        let names = ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"];
         // SAFETY: these name the HIP runtime, from whose headers the bindings were generated.
-        unsafe { load::load(&names, |library| Self::from_library(library)) }
+        unsafe { Vendor::Amd.find(Self::SONAMES)?.bind(|library| Self::from_library(library)) }
+    }
+}
+
+impl roctx::Roctx {
+    /// The library's names. `rocprofv3` listens to the first, and older profilers to the second.
+    pub const SONAMES: &[&str] =
+        &["librocprofiler-sdk-roctx.so.1", "libroctx64.so.4", "libroctx64.so"];
+
+    /// Loads the library and finds every function that is bound.
+    pub fn load() -> Result<Self, LoadError> {
+        // SAFETY: these name libraries with the interface of `roctx.h`.
+        unsafe { Vendor::Amd.find(Self::SONAMES)?.bind(|library| Self::from_library(library)) }
     }
 }
 

@@ -5,8 +5,10 @@ pub type hipDeviceArch_t = u32;
 pub const hipStreamNonBlocking: u32 = 1;
 pub const hipEventDefault: u32 = 0;
 pub const hipEventDisableTiming: u32 = 2;
+pub const hipHostMallocPortable: u32 = 1;
 pub const hipHostMallocMapped: u32 = 2;
 pub const hipHostMallocCoherent: u32 = 1073741824;
+pub const hipMemAttachGlobal: u32 = 1;
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct hipUUID_t {
@@ -213,6 +215,13 @@ pub const hipErrorRuntimeMemory: hipError_t = 1052;
 pub const hipErrorRuntimeOther: hipError_t = 1053;
 pub const hipErrorTbd: hipError_t = 1054;
 pub type hipError_t = ::core::ffi::c_uint;
+pub type hipDeviceptr_t = *mut ::core::ffi::c_void;
+#[repr(C)]
+#[derive(Debug)]
+pub struct hipArray {
+    _unused: [u8; 0],
+}
+pub type hipArray_t = *mut hipArray;
 pub const hipMemcpyHostToHost: hipMemcpyKind = 0;
 pub const hipMemcpyHostToDevice: hipMemcpyKind = 1;
 pub const hipMemcpyDeviceToHost: hipMemcpyKind = 2;
@@ -220,6 +229,58 @@ pub const hipMemcpyDeviceToDevice: hipMemcpyKind = 3;
 pub const hipMemcpyDefault: hipMemcpyKind = 4;
 pub const hipMemcpyDeviceToDeviceNoCU: hipMemcpyKind = 1024;
 pub type hipMemcpyKind = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct hipPitchedPtr {
+    pub ptr: *mut ::core::ffi::c_void,
+    pub pitch: usize,
+    pub xsize: usize,
+    pub ysize: usize,
+}
+impl Default for hipPitchedPtr {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct hipExtent {
+    pub width: usize,
+    pub height: usize,
+    pub depth: usize,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct hipPos {
+    pub x: usize,
+    pub y: usize,
+    pub z: usize,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct hipMemcpy3DParms {
+    pub srcArray: hipArray_t,
+    pub srcPos: hipPos,
+    pub srcPtr: hipPitchedPtr,
+    pub dstArray: hipArray_t,
+    pub dstPos: hipPos,
+    pub dstPtr: hipPitchedPtr,
+    pub extent: hipExtent,
+    pub kind: hipMemcpyKind,
+}
+impl Default for hipMemcpy3DParms {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 pub const HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: hipFunction_attribute = 0;
 pub const HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: hipFunction_attribute = 1;
 pub const HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: hipFunction_attribute = 2;
@@ -256,9 +317,27 @@ pub struct ihipEvent_t {
     _unused: [u8; 0],
 }
 pub type hipEvent_t = *mut ihipEvent_t;
+#[repr(C)]
+#[derive(Debug)]
+pub struct ihipGraph {
+    _unused: [u8; 0],
+}
+pub type hipGraph_t = *mut ihipGraph;
+#[repr(C)]
+#[derive(Debug)]
+pub struct hipGraphExec {
+    _unused: [u8; 0],
+}
+pub type hipGraphExec_t = *mut hipGraphExec;
+pub const hipStreamCaptureModeGlobal: hipStreamCaptureMode = 0;
+pub const hipStreamCaptureModeThreadLocal: hipStreamCaptureMode = 1;
+pub const hipStreamCaptureModeRelaxed: hipStreamCaptureMode = 2;
+pub type hipStreamCaptureMode = ::core::ffi::c_uint;
 pub struct Runtime {
     __library: ::libloading::Library,
     pub hipInit: unsafe extern "C" fn(flags: ::core::ffi::c_uint) -> hipError_t,
+    pub hipDriverGetVersion:
+        unsafe extern "C" fn(driverVersion: *mut ::core::ffi::c_int) -> hipError_t,
     pub hipRuntimeGetVersion:
         unsafe extern "C" fn(runtimeVersion: *mut ::core::ffi::c_int) -> hipError_t,
     pub hipSetDevice: unsafe extern "C" fn(deviceId: ::core::ffi::c_int) -> hipError_t,
@@ -270,6 +349,15 @@ pub struct Runtime {
     pub hipGetErrorString: unsafe extern "C" fn(hipError: hipError_t) -> *const ::core::ffi::c_char,
     pub hipStreamCreateWithFlags:
         unsafe extern "C" fn(stream: *mut hipStream_t, flags: ::core::ffi::c_uint) -> hipError_t,
+    pub hipStreamCreateWithPriority: unsafe extern "C" fn(
+        stream: *mut hipStream_t,
+        flags: ::core::ffi::c_uint,
+        priority: ::core::ffi::c_int,
+    ) -> hipError_t,
+    pub hipDeviceGetStreamPriorityRange: unsafe extern "C" fn(
+        leastPriority: *mut ::core::ffi::c_int,
+        greatestPriority: *mut ::core::ffi::c_int,
+    ) -> hipError_t,
     pub hipStreamSynchronize: unsafe extern "C" fn(stream: hipStream_t) -> hipError_t,
     pub hipStreamWaitEvent: unsafe extern "C" fn(
         stream: hipStream_t,
@@ -291,17 +379,35 @@ pub struct Runtime {
         size: usize,
         flags: ::core::ffi::c_uint,
     ) -> hipError_t,
+    pub hipMallocManaged: unsafe extern "C" fn(
+        dev_ptr: *mut *mut ::core::ffi::c_void,
+        size: usize,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t,
     pub hipHostGetDevicePointer: unsafe extern "C" fn(
         devPtr: *mut *mut ::core::ffi::c_void,
         hstPtr: *mut ::core::ffi::c_void,
         flags: ::core::ffi::c_uint,
     ) -> hipError_t,
     pub hipFree: unsafe extern "C" fn(ptr: *mut ::core::ffi::c_void) -> hipError_t,
+    pub hipHostFree: unsafe extern "C" fn(ptr: *mut ::core::ffi::c_void) -> hipError_t,
     pub hipMemcpyAsync: unsafe extern "C" fn(
         dst: *mut ::core::ffi::c_void,
         src: *const ::core::ffi::c_void,
         sizeBytes: usize,
         kind: hipMemcpyKind,
+        stream: hipStream_t,
+    ) -> hipError_t,
+    pub hipMemsetD8Async: unsafe extern "C" fn(
+        dest: hipDeviceptr_t,
+        value: ::core::ffi::c_uchar,
+        count: usize,
+        stream: hipStream_t,
+    ) -> hipError_t,
+    pub hipMemsetD16Async: unsafe extern "C" fn(
+        dest: hipDeviceptr_t,
+        value: ::core::ffi::c_ushort,
+        count: usize,
         stream: hipStream_t,
     ) -> hipError_t,
     pub hipMemsetAsync: unsafe extern "C" fn(
@@ -310,6 +416,29 @@ pub struct Runtime {
         sizeBytes: usize,
         stream: hipStream_t,
     ) -> hipError_t,
+    pub hipMemsetD32Async: unsafe extern "C" fn(
+        dst: hipDeviceptr_t,
+        value: ::core::ffi::c_int,
+        count: usize,
+        stream: hipStream_t,
+    ) -> hipError_t,
+    pub hipMemGetInfo: unsafe extern "C" fn(free: *mut usize, total: *mut usize) -> hipError_t,
+    pub hipMemcpy3DAsync:
+        unsafe extern "C" fn(p: *const hipMemcpy3DParms, stream: hipStream_t) -> hipError_t,
+    pub hipDeviceCanAccessPeer: unsafe extern "C" fn(
+        canAccessPeer: *mut ::core::ffi::c_int,
+        deviceId: ::core::ffi::c_int,
+        peerDeviceId: ::core::ffi::c_int,
+    ) -> hipError_t,
+    pub hipMemcpyPeerAsync: unsafe extern "C" fn(
+        dst: *mut ::core::ffi::c_void,
+        dstDeviceId: ::core::ffi::c_int,
+        src: *const ::core::ffi::c_void,
+        srcDevice: ::core::ffi::c_int,
+        sizeBytes: usize,
+        stream: hipStream_t,
+    ) -> hipError_t,
+    pub hipModuleUnload: unsafe extern "C" fn(module: hipModule_t) -> hipError_t,
     pub hipModuleGetFunction: unsafe extern "C" fn(
         function: *mut hipFunction_t,
         module: hipModule_t,
@@ -355,6 +484,19 @@ pub struct Runtime {
         blockSize: ::core::ffi::c_int,
         dynSharedMemPerBlk: usize,
     ) -> hipError_t,
+    pub hipStreamBeginCapture:
+        unsafe extern "C" fn(stream: hipStream_t, mode: hipStreamCaptureMode) -> hipError_t,
+    pub hipStreamEndCapture:
+        unsafe extern "C" fn(stream: hipStream_t, pGraph: *mut hipGraph_t) -> hipError_t,
+    pub hipGraphDestroy: unsafe extern "C" fn(graph: hipGraph_t) -> hipError_t,
+    pub hipGraphInstantiateWithFlags: unsafe extern "C" fn(
+        pGraphExec: *mut hipGraphExec_t,
+        graph: hipGraph_t,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t,
+    pub hipGraphLaunch:
+        unsafe extern "C" fn(graphExec: hipGraphExec_t, stream: hipStream_t) -> hipError_t,
+    pub hipGraphExecDestroy: unsafe extern "C" fn(graphExec: hipGraphExec_t) -> hipError_t,
 }
 impl Runtime {
     pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
@@ -371,6 +513,8 @@ impl Runtime {
     {
         let __library = library.into();
         let hipInit = unsafe { __library.get(b"hipInit\0") }.map(|sym| *sym)?;
+        let hipDriverGetVersion =
+            unsafe { __library.get(b"hipDriverGetVersion\0") }.map(|sym| *sym)?;
         let hipRuntimeGetVersion =
             unsafe { __library.get(b"hipRuntimeGetVersion\0") }.map(|sym| *sym)?;
         let hipSetDevice = unsafe { __library.get(b"hipSetDevice\0") }.map(|sym| *sym)?;
@@ -380,6 +524,10 @@ impl Runtime {
         let hipGetErrorString = unsafe { __library.get(b"hipGetErrorString\0") }.map(|sym| *sym)?;
         let hipStreamCreateWithFlags =
             unsafe { __library.get(b"hipStreamCreateWithFlags\0") }.map(|sym| *sym)?;
+        let hipStreamCreateWithPriority =
+            unsafe { __library.get(b"hipStreamCreateWithPriority\0") }.map(|sym| *sym)?;
+        let hipDeviceGetStreamPriorityRange =
+            unsafe { __library.get(b"hipDeviceGetStreamPriorityRange\0") }.map(|sym| *sym)?;
         let hipStreamSynchronize =
             unsafe { __library.get(b"hipStreamSynchronize\0") }.map(|sym| *sym)?;
         let hipStreamWaitEvent =
@@ -395,11 +543,23 @@ impl Runtime {
         let hipEventQuery = unsafe { __library.get(b"hipEventQuery\0") }.map(|sym| *sym)?;
         let hipMalloc = unsafe { __library.get(b"hipMalloc\0") }.map(|sym| *sym)?;
         let hipHostMalloc = unsafe { __library.get(b"hipHostMalloc\0") }.map(|sym| *sym)?;
+        let hipMallocManaged = unsafe { __library.get(b"hipMallocManaged\0") }.map(|sym| *sym)?;
         let hipHostGetDevicePointer =
             unsafe { __library.get(b"hipHostGetDevicePointer\0") }.map(|sym| *sym)?;
         let hipFree = unsafe { __library.get(b"hipFree\0") }.map(|sym| *sym)?;
+        let hipHostFree = unsafe { __library.get(b"hipHostFree\0") }.map(|sym| *sym)?;
         let hipMemcpyAsync = unsafe { __library.get(b"hipMemcpyAsync\0") }.map(|sym| *sym)?;
+        let hipMemsetD8Async = unsafe { __library.get(b"hipMemsetD8Async\0") }.map(|sym| *sym)?;
+        let hipMemsetD16Async = unsafe { __library.get(b"hipMemsetD16Async\0") }.map(|sym| *sym)?;
         let hipMemsetAsync = unsafe { __library.get(b"hipMemsetAsync\0") }.map(|sym| *sym)?;
+        let hipMemsetD32Async = unsafe { __library.get(b"hipMemsetD32Async\0") }.map(|sym| *sym)?;
+        let hipMemGetInfo = unsafe { __library.get(b"hipMemGetInfo\0") }.map(|sym| *sym)?;
+        let hipMemcpy3DAsync = unsafe { __library.get(b"hipMemcpy3DAsync\0") }.map(|sym| *sym)?;
+        let hipDeviceCanAccessPeer =
+            unsafe { __library.get(b"hipDeviceCanAccessPeer\0") }.map(|sym| *sym)?;
+        let hipMemcpyPeerAsync =
+            unsafe { __library.get(b"hipMemcpyPeerAsync\0") }.map(|sym| *sym)?;
+        let hipModuleUnload = unsafe { __library.get(b"hipModuleUnload\0") }.map(|sym| *sym)?;
         let hipModuleGetFunction =
             unsafe { __library.get(b"hipModuleGetFunction\0") }.map(|sym| *sym)?;
         let hipFuncGetAttribute =
@@ -412,15 +572,28 @@ impl Runtime {
         let hipModuleOccupancyMaxActiveBlocksPerMultiprocessor =
             unsafe { __library.get(b"hipModuleOccupancyMaxActiveBlocksPerMultiprocessor\0") }
                 .map(|sym| *sym)?;
+        let hipStreamBeginCapture =
+            unsafe { __library.get(b"hipStreamBeginCapture\0") }.map(|sym| *sym)?;
+        let hipStreamEndCapture =
+            unsafe { __library.get(b"hipStreamEndCapture\0") }.map(|sym| *sym)?;
+        let hipGraphDestroy = unsafe { __library.get(b"hipGraphDestroy\0") }.map(|sym| *sym)?;
+        let hipGraphInstantiateWithFlags =
+            unsafe { __library.get(b"hipGraphInstantiateWithFlags\0") }.map(|sym| *sym)?;
+        let hipGraphLaunch = unsafe { __library.get(b"hipGraphLaunch\0") }.map(|sym| *sym)?;
+        let hipGraphExecDestroy =
+            unsafe { __library.get(b"hipGraphExecDestroy\0") }.map(|sym| *sym)?;
         Ok(Runtime {
             __library,
             hipInit,
+            hipDriverGetVersion,
             hipRuntimeGetVersion,
             hipSetDevice,
             hipGetDeviceCount,
             hipGetDevicePropertiesR0600,
             hipGetErrorString,
             hipStreamCreateWithFlags,
+            hipStreamCreateWithPriority,
+            hipDeviceGetStreamPriorityRange,
             hipStreamSynchronize,
             hipStreamWaitEvent,
             hipEventCreateWithFlags,
@@ -431,20 +604,39 @@ impl Runtime {
             hipEventQuery,
             hipMalloc,
             hipHostMalloc,
+            hipMallocManaged,
             hipHostGetDevicePointer,
             hipFree,
+            hipHostFree,
             hipMemcpyAsync,
+            hipMemsetD8Async,
+            hipMemsetD16Async,
             hipMemsetAsync,
+            hipMemsetD32Async,
+            hipMemGetInfo,
+            hipMemcpy3DAsync,
+            hipDeviceCanAccessPeer,
+            hipMemcpyPeerAsync,
+            hipModuleUnload,
             hipModuleGetFunction,
             hipFuncGetAttribute,
             hipModuleLoadData,
             hipModuleLaunchKernel,
             hipModuleLaunchCooperativeKernel,
             hipModuleOccupancyMaxActiveBlocksPerMultiprocessor,
+            hipStreamBeginCapture,
+            hipStreamEndCapture,
+            hipGraphDestroy,
+            hipGraphInstantiateWithFlags,
+            hipGraphLaunch,
+            hipGraphExecDestroy,
         })
     }
     pub unsafe fn hipInit(&self, flags: ::core::ffi::c_uint) -> hipError_t {
         unsafe { (self.hipInit)(flags) }
+    }
+    pub unsafe fn hipDriverGetVersion(&self, driverVersion: *mut ::core::ffi::c_int) -> hipError_t {
+        unsafe { (self.hipDriverGetVersion)(driverVersion) }
     }
     pub unsafe fn hipRuntimeGetVersion(
         &self,
@@ -474,6 +666,21 @@ impl Runtime {
         flags: ::core::ffi::c_uint,
     ) -> hipError_t {
         unsafe { (self.hipStreamCreateWithFlags)(stream, flags) }
+    }
+    pub unsafe fn hipStreamCreateWithPriority(
+        &self,
+        stream: *mut hipStream_t,
+        flags: ::core::ffi::c_uint,
+        priority: ::core::ffi::c_int,
+    ) -> hipError_t {
+        unsafe { (self.hipStreamCreateWithPriority)(stream, flags, priority) }
+    }
+    pub unsafe fn hipDeviceGetStreamPriorityRange(
+        &self,
+        leastPriority: *mut ::core::ffi::c_int,
+        greatestPriority: *mut ::core::ffi::c_int,
+    ) -> hipError_t {
+        unsafe { (self.hipDeviceGetStreamPriorityRange)(leastPriority, greatestPriority) }
     }
     pub unsafe fn hipStreamSynchronize(&self, stream: hipStream_t) -> hipError_t {
         unsafe { (self.hipStreamSynchronize)(stream) }
@@ -524,6 +731,14 @@ impl Runtime {
     ) -> hipError_t {
         unsafe { (self.hipHostMalloc)(ptr, size, flags) }
     }
+    pub unsafe fn hipMallocManaged(
+        &self,
+        dev_ptr: *mut *mut ::core::ffi::c_void,
+        size: usize,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t {
+        unsafe { (self.hipMallocManaged)(dev_ptr, size, flags) }
+    }
     pub unsafe fn hipHostGetDevicePointer(
         &self,
         devPtr: *mut *mut ::core::ffi::c_void,
@@ -535,6 +750,9 @@ impl Runtime {
     pub unsafe fn hipFree(&self, ptr: *mut ::core::ffi::c_void) -> hipError_t {
         unsafe { (self.hipFree)(ptr) }
     }
+    pub unsafe fn hipHostFree(&self, ptr: *mut ::core::ffi::c_void) -> hipError_t {
+        unsafe { (self.hipHostFree)(ptr) }
+    }
     pub unsafe fn hipMemcpyAsync(
         &self,
         dst: *mut ::core::ffi::c_void,
@@ -545,6 +763,24 @@ impl Runtime {
     ) -> hipError_t {
         unsafe { (self.hipMemcpyAsync)(dst, src, sizeBytes, kind, stream) }
     }
+    pub unsafe fn hipMemsetD8Async(
+        &self,
+        dest: hipDeviceptr_t,
+        value: ::core::ffi::c_uchar,
+        count: usize,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemsetD8Async)(dest, value, count, stream) }
+    }
+    pub unsafe fn hipMemsetD16Async(
+        &self,
+        dest: hipDeviceptr_t,
+        value: ::core::ffi::c_ushort,
+        count: usize,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemsetD16Async)(dest, value, count, stream) }
+    }
     pub unsafe fn hipMemsetAsync(
         &self,
         dst: *mut ::core::ffi::c_void,
@@ -553,6 +789,47 @@ impl Runtime {
         stream: hipStream_t,
     ) -> hipError_t {
         unsafe { (self.hipMemsetAsync)(dst, value, sizeBytes, stream) }
+    }
+    pub unsafe fn hipMemsetD32Async(
+        &self,
+        dst: hipDeviceptr_t,
+        value: ::core::ffi::c_int,
+        count: usize,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemsetD32Async)(dst, value, count, stream) }
+    }
+    pub unsafe fn hipMemGetInfo(&self, free: *mut usize, total: *mut usize) -> hipError_t {
+        unsafe { (self.hipMemGetInfo)(free, total) }
+    }
+    pub unsafe fn hipMemcpy3DAsync(
+        &self,
+        p: *const hipMemcpy3DParms,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemcpy3DAsync)(p, stream) }
+    }
+    pub unsafe fn hipDeviceCanAccessPeer(
+        &self,
+        canAccessPeer: *mut ::core::ffi::c_int,
+        deviceId: ::core::ffi::c_int,
+        peerDeviceId: ::core::ffi::c_int,
+    ) -> hipError_t {
+        unsafe { (self.hipDeviceCanAccessPeer)(canAccessPeer, deviceId, peerDeviceId) }
+    }
+    pub unsafe fn hipMemcpyPeerAsync(
+        &self,
+        dst: *mut ::core::ffi::c_void,
+        dstDeviceId: ::core::ffi::c_int,
+        src: *const ::core::ffi::c_void,
+        srcDevice: ::core::ffi::c_int,
+        sizeBytes: usize,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemcpyPeerAsync)(dst, dstDeviceId, src, srcDevice, sizeBytes, stream) }
+    }
+    pub unsafe fn hipModuleUnload(&self, module: hipModule_t) -> hipError_t {
+        unsafe { (self.hipModuleUnload)(module) }
     }
     pub unsafe fn hipModuleGetFunction(
         &self,
@@ -650,5 +927,40 @@ impl Runtime {
                 dynSharedMemPerBlk,
             )
         }
+    }
+    pub unsafe fn hipStreamBeginCapture(
+        &self,
+        stream: hipStream_t,
+        mode: hipStreamCaptureMode,
+    ) -> hipError_t {
+        unsafe { (self.hipStreamBeginCapture)(stream, mode) }
+    }
+    pub unsafe fn hipStreamEndCapture(
+        &self,
+        stream: hipStream_t,
+        pGraph: *mut hipGraph_t,
+    ) -> hipError_t {
+        unsafe { (self.hipStreamEndCapture)(stream, pGraph) }
+    }
+    pub unsafe fn hipGraphDestroy(&self, graph: hipGraph_t) -> hipError_t {
+        unsafe { (self.hipGraphDestroy)(graph) }
+    }
+    pub unsafe fn hipGraphInstantiateWithFlags(
+        &self,
+        pGraphExec: *mut hipGraphExec_t,
+        graph: hipGraph_t,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t {
+        unsafe { (self.hipGraphInstantiateWithFlags)(pGraphExec, graph, flags) }
+    }
+    pub unsafe fn hipGraphLaunch(
+        &self,
+        graphExec: hipGraphExec_t,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipGraphLaunch)(graphExec, stream) }
+    }
+    pub unsafe fn hipGraphExecDestroy(&self, graphExec: hipGraphExec_t) -> hipError_t {
+        unsafe { (self.hipGraphExecDestroy)(graphExec) }
     }
 }
