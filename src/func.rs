@@ -27,6 +27,7 @@ macro_rules! func {
     ([$($listed:tt)*] || $($rest:tt)*) => { $crate::func!([$($listed)*] move || $($rest)*) };
     ([$($name:ident $(= $value:expr)?),* $(,)?] $closure:expr $(,)?) => {{
         $crate::kernels!();
+        $crate::__private::keep_image!();
         #[allow(unused_imports)]
         use $crate::__private::Capture as _;
         $crate::__private::closure::<$crate::__private::site!($closure), _, _, _>(

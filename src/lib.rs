@@ -71,7 +71,7 @@ pub mod __private {
     pub use hip_core::func::{Capture, closure};
     pub use hip_core::{build, image, variables};
     pub use hip_device::{FromRows, abi};
-    pub use hip_macros::site;
+    pub use hip_macros::{keep_image, site};
     pub use inventory::submit;
 
     pub fn images() -> impl Iterator<Item = &'static image::Image> {

@@ -1,7 +1,9 @@
 //! Compiles the crate's kernels, and embeds them.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio, exit};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{env, fs};
 
@@ -13,14 +15,18 @@ use crate::pass::Pass;
 /// The compiler's status when it has printed the crate's errors.
 const REPORTED: i32 = 3;
 
+/// The toolchain's rustc, if this expansion is part of a real build.
+static RUSTC: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| building_rustc().filter(|_| Pass::current() == Pass::Outer));
+
 /// The crate's image, in the first expansion of a real build; otherwise nothing.
 pub fn once() -> TokenStream {
     static DONE: AtomicBool = AtomicBool::new(false);
-    if Pass::current() != Pass::Outer || DONE.swap(true, Relaxed) {
+    let Some(rustc) = RUSTC.as_ref().filter(|_| !DONE.swap(true, Relaxed)) else {
         return TokenStream::new();
-    }
-    let Some(rustc) = building_rustc() else { return TokenStream::new() };
-    let image = compile(&rustc).unwrap_or_else(|message| quote!(::core::compile_error!(#message);));
+    };
+    let anchor = anchor();
+    let image = compile(rustc).unwrap_or_else(|message| quote!(::core::compile_error!(#message);));
     // Naming these makes cargo build the crate again when they change.
     let manifest = env::var("CARGO_MANIFEST_PATH")
         .ok()
@@ -32,9 +38,34 @@ pub fn once() -> TokenStream {
             ::core::option_env!("HIP_TARGETS");
             ::core::option_env!("HIP_DUMP");
             #(::core::include_bytes!(#manifest);)*
+            #[unsafe(export_name = #anchor)]
+            static ANCHOR: u8 = 0;
             #image
         };
     }
+}
+
+/// A statement that makes the code around it depend on the crate's image.
+///
+/// An image registers itself before `main`, so nothing else refers to it. A C program's linker takes
+/// from a static library only the objects that are referred to.
+pub fn keep() -> TokenStream {
+    let anchor = RUSTC.as_ref().map(|_| anchor()).into_iter();
+    quote! {#({
+        unsafe extern "C" {
+            #[link_name = #anchor]
+            safe static __HIP_ANCHOR: u8;
+        }
+        ::core::hint::black_box(&__HIP_ANCHOR);
+    })*}
+}
+
+/// The name of a symbol beside the image. Cargo gives each crate of a program different metadata.
+fn anchor() -> String {
+    let mut hasher = DefaultHasher::new();
+    let identity = env::args().filter(|arg| arg.contains("metadata=") || arg.starts_with('@'));
+    identity.for_each(|arg| arg.hash(&mut hasher));
+    format!("hip_image_{:016x}", hasher.finish())
 }
 
 /// The toolchain's rustc, unless this process only checks or documents the crate.

@@ -53,7 +53,7 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
     });
     let own_bounds = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
 
-    let (image, site) = (image::once(), site(quote!(#name)));
+    let (image, keep, site) = (image::once(), image::keep(), site(quote!(#name)));
     let about = about(name, &options);
     let call = Ident::new("call", Span::mixed_site());
     Ok(quote! {
@@ -65,6 +65,7 @@ pub fn expand(options: Options, function: Function) -> syn::Result<TokenStream> 
             #(#bounds,)*
         {
             #image
+            #keep
             struct __Kernel;
             impl __Kernel {
                 #[inline(always)]

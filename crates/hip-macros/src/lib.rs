@@ -10,6 +10,7 @@ mod pass;
 mod site;
 
 use proc_macro::TokenStream;
+use quote::quote;
 use syn::parse::Nothing;
 use syn::parse_macro_input;
 
@@ -44,5 +45,23 @@ pub fn site(closure: TokenStream) -> TokenStream {
 #[allow(missing_docs, reason = "documented where `hip` exports it")]
 pub fn kernels(input: TokenStream) -> TokenStream {
     parse_macro_input!(input as Nothing);
-    image::once().into()
+    let (image, keep) = (image::once(), image::keep());
+    if keep.is_empty() {
+        return image.into();
+    }
+    quote! {
+        #image
+        const _: () = {
+            fn keep() { #keep }
+            #[used]
+            static KEEP: fn() = keep;
+        };
+    }
+    .into()
+}
+
+/// Makes the code around it depend on the crate's image.
+#[proc_macro]
+pub fn keep_image(_: TokenStream) -> TokenStream {
+    image::keep().into()
 }
