@@ -2,6 +2,7 @@
 
 mod bindgen;
 mod bundle;
+mod conda;
 mod random;
 mod source;
 mod tables;

@@ -3,10 +3,20 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::conda;
+
 /// The test programs that the checked mode would tell nothing new.
 const UNCHECKED: [&str; 2] = ["builds", "checked"];
 
+/// The newest that conda-forge has. It is older than we support, which suits a check of symbols.
+const ROCM: &str = "6.3.3";
+
 pub fn run(sh: &Shell) -> Result<()> {
+    let rocm = sh.current_dir().join(format!("target/rocm-{ROCM}"));
+    match conda::install(sh, &[&format!("hip-runtime-amd={ROCM}")], &rocm) {
+        Ok(()) => sh.set_var("TEST_ROCM", rocm),
+        Err(error) => eprintln!("skipped: the tests against a real HIP runtime, since {error:#}"),
+    }
     cmd!(sh, "cargo test --workspace").run()?;
     let paths = [sh.read_dir("tests")?, sh.read_dir("crates/hip-algo/tests")?].concat();
     let programs = paths.iter().filter(|path| path.is_file() || path.join("main.rs").exists());
