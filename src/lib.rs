@@ -11,6 +11,10 @@ pub use hip_core::{
     Slice, Stream, architectures,
 };
 pub use hip_core::{ChunksMut, RowsMut};
+pub use hip_core::{
+    Features, Graph, HostBuffer, HostView, Module, ModuleCall, ModuleKernel, Priority, Region,
+    Timing, Use, Version, Versions,
+};
 pub use hip_device::{
     Array, BlockChunks, Chunks, Disjoint2d, Lanes, PerBlock, PerWarp, Tile, Tiles, Unrolled,
     Vector, bf16, f16, unroll, unroll_by, vectors,

@@ -10,10 +10,6 @@ use hip::{Buffer, Stream, Value};
 
 use crate::results::Row;
 
-const SAMPLES: usize = 15;
-/// Calls are batched until a sample lasts about this long.
-const SAMPLE_TIME: Duration = Duration::from_millis(2);
-
 pub struct Bench {
     pub stream: Stream,
     pub rows: Vec<Row>,
@@ -68,26 +64,16 @@ impl Bench {
         peer_name: &str,
         mut peer: impl FnMut(&Stream) -> Result<()>,
     ) -> Result<()> {
-        let sample =
-            |work: &mut dyn FnMut(&Stream) -> Result<()>, calls: u32| -> Result<Duration> {
-                let start = self.stream.record()?;
-                (0..calls).try_for_each(|_| work(&self.stream))?;
-                let end = self.stream.record()?;
-                self.stream.synchronize()?;
-                Ok(end.elapsed_since(&start)? / calls)
-            };
-        let warm = sample(&mut ours, 3)?.min(sample(&mut peer, 3)?);
-        let calls = (SAMPLE_TIME.div_duration_f64(warm) as u32).clamp(1, 200);
-        let mut times = [Vec::new(), Vec::new()];
-        for _ in 0..SAMPLES {
-            times[0].push(sample(&mut ours, calls)?);
-            times[1].push(sample(&mut peer, calls)?);
-        }
-        let [ours_ms, peer_ms] =
-            times.map(|mut times| times.select_nth_unstable(SAMPLES / 2).1.as_secs_f64() * 1e3);
+        let timings = self.stream.time_each([&mut ours, &mut peer])?;
+        self.note(case, timings.map(|timing| timing.median), peer_name);
+        Ok(())
+    }
+
+    /// Keeps our time and the peer's.
+    pub fn note(&mut self, case: String, times: [Duration; 2], peer_name: &str) {
+        let [ours_ms, peer_ms] = times.map(|time| time.as_secs_f64() * 1e3);
         let row = Row { case, ours_ms, peer: peer_name.into(), peer_ms };
         println!("{row}");
         self.rows.push(row);
-        Ok(())
     }
 }

@@ -2,10 +2,17 @@
 
 #![allow(dead_code, reason = "each test program uses its own few")]
 
+use std::io::Write;
 use std::sync::Arc;
 
 use hip::prelude::*;
 use hip::{Error, KernelPanic};
+
+/// Says that a test could not run, past the harness, which would hide it.
+pub fn skip(reason: impl std::fmt::Display) {
+    let thread = std::thread::current();
+    writeln!(std::io::stderr(), "{}: skipped, since {reason}", thread.name().unwrap()).unwrap();
+}
 
 pub fn stream() -> Stream {
     Device::best().and_then(|device| device.stream()).unwrap()

@@ -1,4 +1,4 @@
-//! Regenerates the modules of `hip-ffi` from ROCm's headers.
+//! Regenerates the modules of `hip-ffi` from the vendors' headers.
 
 use std::path::Path;
 use std::process::Command;
@@ -11,7 +11,7 @@ struct Library {
     /// The struct that holds the loaded functions.
     name: &'static str,
     header: &'static str,
-    /// Loading fails if any is missing, so each must be in the oldest ROCm that we support.
+    /// Loading fails if any is missing, so each must be in the oldest version that we support.
     functions: &'static [&'static str],
     constants: &'static [&'static str],
     /// Types to replace with others of the same layout. Bit fields would take a thousand lines.
@@ -26,16 +26,16 @@ const LIBRARIES: &[Library] = &[
         functions: &[
             "hip(Init|RuntimeGetVersion|DriverGetVersion|GetErrorString)",
             "hip(GetDeviceCount|GetDevicePropertiesR0600|SetDevice)",
-            "hipDevice(CanAccessPeer|GetStreamPriorityRange)",
-            "hipStream(CreateWithFlags|CreateWithPriority|Synchronize|WaitEvent)",
+            "hipDeviceGetStreamPriorityRange",
+            "hipStream(CreateWithPriority|Synchronize|WaitEvent)",
             "hipStream(Begin|End)Capture",
             "hipGraph(InstantiateWithFlags|Launch|Destroy|ExecDestroy)",
             "hipEvent(CreateWithFlags|Record|Query|Synchronize|ElapsedTime|Destroy)",
             "hip(Malloc|MallocManaged|Free|MemGetInfo)",
-            "hipHost(Malloc|Free|GetDevicePointer)",
-            "hipMemset(D8|D16|D32)?Async",
-            "hipMemcpy(Peer|3D)?Async",
-            "hip(ModuleLoadData|ModuleUnload|ModuleGetFunction|FuncGetAttribute|ModuleLaunchKernel)",
+            "hipHost(Malloc|Free)",
+            "hipMemsetD(8|16|32)Async",
+            "hipMemcpy(3D)?Async",
+            "hip(ModuleLoadData|ModuleGetFunction|FuncGetAttribute|ModuleLaunchKernel)",
             "hipModule(OccupancyMaxActiveBlocksPerMultiprocessor|LaunchCooperativeKernel)",
         ],
         constants: &[
@@ -54,19 +54,44 @@ const LIBRARIES: &[Library] = &[
         constants: &[],
         aliases: &[],
     },
+    // From CUDA 12.0: later headers rename functions to versions that older drivers lack.
+    Library {
+        module: "cuda",
+        name: "Cuda",
+        header: "cuda.h",
+        functions: &[
+            "cu(Init|DriverGetVersion|GetErrorString)",
+            "cuDevice(GetCount|Get|GetName|GetAttribute|TotalMem_v2|PrimaryCtxRetain)",
+            "cuCtx(GetCurrent|SetCurrent|GetStreamPriorityRange)",
+            "cuStream(CreateWithPriority|Synchronize|WaitEvent|BeginCapture_v2|EndCapture)",
+            "cuGraph(InstantiateWithFlags|Launch|Destroy|ExecDestroy)",
+            "cuEvent(Create|Record|Query|Synchronize|ElapsedTime|Destroy_v2)",
+            "cuMem(Alloc_v2|AllocManaged|Free_v2|HostAlloc|FreeHost|GetInfo_v2)",
+            "cuMem(PoolCreate|PoolSetAttribute|PoolTrimTo|AllocFromPoolAsync|FreeAsync)",
+            "cuMemsetD(8|16|32)Async",
+            "cuMemcpy(Async|3DAsync_v2)",
+            "cu(ModuleLoadDataEx|ModuleGetFunction|FuncGetAttribute|FuncSetAttribute)",
+            "cu(LaunchKernel|LaunchCooperativeKernel|OccupancyMaxActiveBlocksPerMultiprocessor)",
+            "cuTensorMapEncodeTiled",
+        ],
+        constants: &["CU_MEMHOSTALLOC_(PORTABLE|DEVICEMAP)", "CU(stream|event|memAttach)_flags"],
+        aliases: &[],
+    },
 ];
 
 /// Runs the `bindgen` program, which needs libclang, on the headers under `include_dir`.
 pub fn run(include_dir: &Path) -> Result<()> {
     let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/hip-ffi/src");
-    for library in LIBRARIES {
+    let is_present = |library: &&Library| include_dir.join(library.header).is_file();
+    let present: Vec<_> = LIBRARIES.iter().filter(is_present).collect();
+    ensure!(!present.is_empty(), "{} has none of the headers", include_dir.display());
+    for library in present {
         let header = include_dir.join(library.header);
-        ensure!(header.is_file(), "{} does not exist", header.display());
         let generated = Command::new("bindgen")
             .arg(&header)
             .args(["--dynamic-loading", library.name, "--dynamic-link-require-all"])
             .args(library.functions.iter().flat_map(|pattern| ["--allowlist-function", pattern]))
-            .args(library.constants.iter().flat_map(|pattern| ["--allowlist-var", pattern]))
+            .args(library.constants.iter().flat_map(|pattern| ["--allowlist-item", pattern]))
             .args(["--rust-target", env!("CARGO_PKG_RUST_VERSION"), "--rust-edition", "2024"])
             .args(["--wrap-unsafe-ops", "--with-derive-default", "--no-prepend-enum-name"])
             .args(["--no-doc-comments", "--no-layout-tests", "--use-core"])

@@ -17,7 +17,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   test                 set up, and run every test
   bundle               write target/bundle, to test and time on a machine without Rust
   tables               rewrite the tables of docs/benchmarks.md from benches/results
-  bindgen INCLUDE_DIR  regenerate hip-ffi from ROCm's headers
+  bindgen INCLUDE_DIR  regenerate hip-ffi from the headers in that folder
   random-kernels COUNT [--seed N]
                        compare so many random kernels on the GPU and the CPU";
 

@@ -1,39 +1,141 @@
 //! Gets and gives back the memory behind buffers, and finds a slice's device from its address.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::RwLock;
 
-use crate::backend::{ALIGNMENT, RawStream};
+use crate::backend::{ALIGNMENT, Memory, RawStream};
+use crate::order::{Block, Span};
 use crate::{Device, Error, Result, Stream, unpoisoned};
 
-/// The device of each live buffer, by the buffer's address. All devices share one address space.
-static OWNERS: RwLock<BTreeMap<usize, Device>> = RwLock::new(BTreeMap::new());
+/// The end and the device of each live buffer, by its start. All devices share one address space.
+/// It changes only under that device's ledger.
+static BUFFERS: RwLock<BTreeMap<usize, (usize, Device)>> = RwLock::new(BTreeMap::new());
 
-/// Allocates in stream order, and returns the address of the new buffer.
-pub(crate) fn create(stream: &Stream, bytes: u128, alignment: usize) -> Result<usize> {
-    let (device, home) = (stream.device(), stream.raw());
-    let padded = bytes + alignment.saturating_sub(ALIGNMENT) as u128;
-    if padded > device.limits().memory_bytes as u128 {
-        return Err(exhausted(device, bytes));
-    }
-    let address = allocate(device, home, padded as usize)?;
-    let address = address.ok_or_else(|| exhausted(device, bytes))?;
-    let start = address.next_multiple_of(alignment);
-    device.ledger().allocations.insert(home, address..address + padded as usize, start);
-    unpoisoned(OWNERS.write()).insert(start, device.clone());
-    Ok(start)
+/// A share in owning a buffer's memory.
+pub(crate) struct Hold {
+    device: Device,
+    start: usize,
 }
 
-/// Gives up the hold of the buffer at `start`.
-pub(crate) fn release(start: usize) {
-    let device = unpoisoned(OWNERS.write()).remove(&start).expect("a buffer is in the map");
-    device.ledger().release(start);
+impl Hold {
+    /// Another share in the buffer of a borrowed slice that is not empty.
+    pub fn of(device: &Device, span: &Span) -> Result<Self> {
+        let mut ledger = device.ledger();
+        let number = ledger.find(device, span)?;
+        let allocation = &mut ledger.allocations[number];
+        allocation.owners += 1;
+        Ok(Self { device: device.clone(), start: allocation.buffer.start })
+    }
+
+    /// The first share in some memory, unless a live buffer has part of it.
+    pub fn first(
+        device: &Device,
+        buffer: Range<usize>,
+        block: Option<Block>,
+        home: usize,
+    ) -> Option<Self> {
+        let (mut ledger, start) = (device.ledger(), buffer.start);
+        let mut buffers = unpoisoned(BUFFERS.write());
+        if buffers.range(..buffer.end).next_back().is_some_and(|(_, &(end, _))| end > start) {
+            return None;
+        }
+        buffers.insert(start, (buffer.end, device.clone()));
+        ledger.allocations.insert(buffer, block, home);
+        Some(Self { device: device.clone(), start })
+    }
+
+    pub fn start(&self) -> usize {
+        self.start
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let mut ledger = self.device.ledger();
+        let number = ledger.allocations.find(self.start).expect("a held buffer is live");
+        ledger.allocations[number].owners -= 1;
+        if ledger.allocations[number].owners == 0 {
+            unpoisoned(BUFFERS.write()).remove(&self.start);
+            ledger.release(number);
+        }
+        self.device.unlock_and_free(ledger);
+    }
+}
+
+/// Allocates in the order of a stream's lane.
+pub(crate) fn create(stream: &Stream, memory: Memory, bytes: u128, align: usize) -> Result<Hold> {
+    let device = stream.device();
+    let padded = bytes + align.saturating_sub(ALIGNMENT) as u128;
+    let limited_by = if memory == Memory::Device { device } else { &Device::cpu() };
+    if padded > limited_by.limits().memory_bytes as u128 {
+        return Err(exhausted(limited_by, bytes));
+    }
+    let block = allocate(stream, memory, padded as usize)?;
+    let block = block.ok_or_else(|| exhausted(limited_by, bytes))?;
+    let start = block.start.next_multiple_of(align);
+    let hold = Hold::first(device, start..start + bytes as usize, Some(block), stream.lane());
+    Ok(hold.expect("new memory overlaps a buffer, so `from_raw_parts` outlived its memory"))
+}
+
+/// Gives up only after reclaiming what dropped buffers and the pools still hold.
+fn allocate(stream: &Stream, memory: Memory, mut bytes: usize) -> Result<Option<Block>> {
+    let device = stream.device();
+    let mut ledger = device.ledger();
+    let mut is_full = false;
+    if let Some(pool) = ledger.allocations.pool.as_mut().filter(|_| memory == Memory::Device) {
+        bytes = pool.block_size(bytes);
+        if let Some(start) = pool.take(stream.lane(), bytes) {
+            return Ok(Some(Block { memory, start, bytes }));
+        }
+        is_full = pool.is_full();
+    }
+    drop(ledger);
+    if is_full {
+        device.empty_pool()?;
+    }
+    // SAFETY: the stream is this device's, and the size is not zero.
+    let attempt = || unsafe { device.driver().allocate(stream.lane_stream(), memory, bytes) };
+    let start = match device.blame(attempt())? {
+        None => device.trim().and_then(|()| attempt())?,
+        start => start,
+    };
+    Ok(start.map(|start| Block { memory, start, bytes }))
+}
+
+/// Memory for the runtime's own use.
+pub(crate) fn outside_the_pool(
+    device: &Device,
+    stream: RawStream,
+    memory: Memory,
+    bytes: usize,
+) -> Result<usize> {
+    // SAFETY: the stream is this device's, and the size is not zero.
+    let start = unsafe { device.driver().allocate(stream, memory, bytes) }?;
+    start.ok_or_else(|| exhausted(device, bytes as u128))
+}
+
+impl Device {
+    /// Waits for the device, and gives the memory of dropped buffers back to the system.
+    ///
+    /// That memory is otherwise kept for later buffers. An allocation that does not fit trims by itself,
+    /// so this is for the sake of other libraries and processes.
+    pub fn trim(&self) -> Result<()> {
+        // Retiring work gives up the memory that it held, and the second wait is for the frees.
+        self.drain_all()?;
+        self.empty_pool()?;
+        self.drain_all()?;
+        self.chunks().free(self)?;
+        self.driver().pool().map_or(Ok(()), |pool| pool.trim())
+    }
 }
 
 /// The device of a borrowed slice that is not empty.
 pub(crate) fn device_at(address: usize) -> Device {
-    let owners = unpoisoned(OWNERS.read());
-    owners.range(..=address).next_back().expect("a borrowed slice lies in a live buffer").1.clone()
+    let buffers = unpoisoned(BUFFERS.read());
+    let (_, (_, device)) =
+        buffers.range(..=address).next_back().expect("the slice's buffer is live");
+    device.clone()
 }
 
 /// The error for a borrowed slice that is not on `device`.
@@ -44,18 +146,4 @@ pub(crate) fn misplaced(address: usize, device: &Device) -> Error {
 
 pub(crate) fn exhausted(device: &Device, bytes: u128) -> Error {
     Error::OutOfMemory { bytes, total: device.limits().memory_bytes, device: device.to_string() }
-}
-
-/// Gives up only after reclaiming what dropped buffers and the pool still hold.
-fn allocate(device: &Device, stream: RawStream, bytes: usize) -> Result<Option<usize>> {
-    // SAFETY: the stream is this device's, and the size is not zero.
-    let attempt = || unsafe { device.driver().allocate(stream, bytes) };
-    if let Some(address) = attempt()? {
-        return Ok(Some(address));
-    }
-    // Retiring work queues the frees that it held up, and the second round waits for those.
-    device.drain_all()?;
-    device.drain_all()?;
-    device.driver().trim()?;
-    attempt()
 }

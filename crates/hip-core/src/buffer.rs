@@ -2,7 +2,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use crate::allocation;
+use crate::allocation::{self, Hold};
+use crate::backend::Memory;
 use crate::{Result, Slice, Stream};
 
 /// An array in device memory, made by [`Stream::upload`] or [`Stream::zeros`]. It dereferences to a
@@ -13,18 +14,27 @@ use crate::{Result, Slice, Stream};
 pub struct Buffer<T> {
     address: usize,
     len: usize,
+    /// None if it takes no memory.
+    _hold: Option<Hold>,
     element: PhantomData<T>,
 }
 
 impl<T> Buffer<T> {
     /// # Safety
     /// `stream` must be the first to use the buffer, and must overwrite all of it.
-    pub(crate) unsafe fn uninitialised(stream: &Stream, len: usize) -> Result<Self> {
-        let address = match len as u128 * size_of::<T>() as u128 {
-            0 => align_of::<T>(),
-            bytes => allocation::create(stream, bytes, align_of::<T>())?,
-        };
-        Ok(Self { address, len, element: PhantomData })
+    pub(crate) unsafe fn uninitialised(
+        stream: &Stream,
+        memory: Memory,
+        len: usize,
+    ) -> Result<Self> {
+        let bytes = len as u128 * size_of::<T>() as u128;
+        let create = || allocation::create(stream, memory, bytes, align_of::<T>());
+        Ok(Self::holding((bytes > 0).then(create).transpose()?, len))
+    }
+
+    pub(crate) fn holding(hold: Option<Hold>, len: usize) -> Self {
+        let address = hold.as_ref().map_or(align_of::<T>(), Hold::start);
+        Self { address, len, _hold: hold, element: PhantomData }
     }
 }
 
@@ -41,14 +51,6 @@ impl<T> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut Slice<T> {
         // SAFETY: the buffer owns the elements, and is borrowed as they are.
         unsafe { &mut *Slice::from_raw_parts(self.address, self.len) }
-    }
-}
-
-impl<T> Drop for Buffer<T> {
-    fn drop(&mut self) {
-        if self.bytes() > 0 {
-            allocation::release(self.address);
-        }
     }
 }
 

@@ -1,11 +1,14 @@
 use std::fmt;
 use std::sync::{Mutex, MutexGuard};
 
-use crate::backend::{Driver, Properties};
+use crate::backend::Driver;
 use crate::functions::Functions;
+use crate::graph::Spares;
 use crate::order::Ledger;
+use crate::properties::Properties;
+use crate::staging::Chunks;
 use crate::variables::Variables;
-use crate::{Limits, Platform, Result, Stream, discovery, unpoisoned};
+use crate::{Error, Features, Limits, Platform, Result, Versions, discovery, unpoisoned};
 
 /// A GPU, or the CPU. Cloning it is free, and any thread may use it.
 #[derive(Clone)]
@@ -17,6 +20,8 @@ struct State {
     functions: Functions,
     variables: Variables,
     ledger: Mutex<Ledger>,
+    spares: Spares,
+    chunks: Chunks,
 }
 
 impl Device {
@@ -32,6 +37,17 @@ impl Device {
     /// CPU where there is no GPU. The list is never empty, and fails as [`best`](Self::best) does.
     pub fn all() -> Result<Vec<Self>> {
         discovery::devices(usize::MAX)
+    }
+
+    /// One of [`all`](Self::all), counted from 0.
+    pub fn get(index: usize) -> Result<Self> {
+        let all = Self::all()?;
+        all.get(index).cloned().ok_or(Error::NoSuchDevice { index, count: all.len() })
+    }
+
+    /// The devices of one platform, whatever `HIP_PLATFORM` says. Where there are none, the error says why.
+    pub fn of(platform: Platform) -> Result<Vec<Self>> {
+        discovery::open(platform).map(Vec::from)
     }
 
     /// The CPU, whatever `HIP_PLATFORM` says.
@@ -56,7 +72,7 @@ impl Device {
 
     /// Whether the device runs a kernel that is written for this architecture, such as `sm_90a`.
     pub fn runs(&self, architecture: &str) -> bool {
-        self.driver().rank(architecture).is_some()
+        self.driver().gpu().is_some_and(|gpu| gpu.rank(architecture).is_some())
     }
 
     /// The number of threads in a warp: 32 or 64.
@@ -69,21 +85,53 @@ impl Device {
         &self.0.properties.limits
     }
 
-    /// A new queue of work for this device.
-    pub fn stream(&self) -> Result<Stream> {
-        Stream::new(self.clone())
+    /// The vendor's number for it, among the devices that the vendor's variables leave visible.
+    pub fn ordinal(&self) -> usize {
+        self.0.properties.ordinal
+    }
+
+    /// The number of multiprocessors (on AMD, compute units), or of the CPU's hardware threads.
+    pub fn multiprocessors(&self) -> usize {
+        self.0.properties.multiprocessors
+    }
+
+    /// The size of a GPU's L2 cache.
+    pub fn cache_bytes(&self) -> Option<usize> {
+        self.0.properties.cache_bytes
+    }
+
+    /// A GPU's place in the machine, such as `0000:3b:00.0`.
+    pub fn pci_address(&self) -> Option<&str> {
+        self.0.properties.pci_address.as_deref()
+    }
+
+    /// What the device can do that others cannot.
+    pub fn features(&self) -> Features {
+        self.0.properties.features
+    }
+
+    /// The versions of its runtime and driver.
+    pub fn versions(&self) -> Versions {
+        self.0.properties.versions
+    }
+
+    /// The bytes that no process has taken. Dropped buffers count as taken until [`trim`](Self::trim).
+    pub fn free_memory(&self) -> Result<usize> {
+        self.driver().free_memory()
     }
 
     /// Each device is made once, and lives as long as the process.
     pub(crate) fn new(driver: Box<dyn Driver>, properties: Properties) -> Self {
         let driver = Box::leak(driver);
-        let ledger = Mutex::new(Ledger::new(driver, properties.pooled));
+        let ledger = Mutex::new(Ledger::new(driver, &properties));
         Self(Box::leak(Box::new(State {
             driver,
             properties,
             functions: Functions::new(),
             variables: Variables::default(),
             ledger,
+            spares: Spares::default(),
+            chunks: Chunks::default(),
         })))
     }
 
@@ -101,6 +149,14 @@ impl Device {
 
     pub(crate) fn variables(&self) -> &Variables {
         &self.0.variables
+    }
+
+    pub(crate) fn spares(&self) -> &Spares {
+        &self.0.spares
+    }
+
+    pub(crate) fn chunks(&self) -> &Chunks {
+        &self.0.chunks
     }
 
     /// Held over submissions, and never while waiting for the device.

@@ -31,7 +31,7 @@ pub(crate) fn cpu() -> Device {
 }
 
 /// A platform's devices: at least one.
-fn open(platform: Platform) -> Result<&'static [Device]> {
+pub(crate) fn open(platform: Platform) -> Result<&'static [Device]> {
     static OPENED: [OnceLock<Result<Vec<Device>, String>>; 3] = [const { OnceLock::new() }; 3];
     let opened = OPENED[platform as usize].get_or_init(|| match backend::open(platform) {
         Ok(devices) if devices.is_empty() => Err("its driver finds no device".into()),

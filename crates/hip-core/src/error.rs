@@ -18,6 +18,91 @@ pub enum Error {
     #[error("{0}")]
     Panic(Arc<KernelPanic>),
 
+    /// Unsafe or foreign code has broken the device, which cannot be used again in this process.
+    #[error(
+        "{cause}\nthe device has faulted in {} {}",
+        if .launches.len() == 1 { "this launch:" } else { "one of these (HIP_LAUNCH_BLOCKING=1 tells which):" },
+        .launches.join(", ")
+    )]
+    Fault {
+        /// What the driver said.
+        cause: Box<Error>,
+        /// The kernels that were in flight, each with the call that launched it.
+        launches: Vec<String>,
+    },
+
+    /// A callback of this stream panicked. The panic hook has had its message.
+    #[error("a callback of this stream panicked")]
+    CallbackPanicked,
+
+    /// There are fewer devices than that.
+    #[error("there is no device {index}: this program can see {count}, counted from 0")]
+    NoSuchDevice {
+        /// The one that was asked for.
+        index: usize,
+        /// How many there are.
+        count: usize,
+    },
+
+    /// The device cannot do that.
+    #[error("{device} has no {feature}")]
+    Unsupported {
+        /// Such as `managed memory`.
+        feature: &'static str,
+        /// The device.
+        device: String,
+    },
+
+    /// A call on a capturing stream cannot be part of a graph.
+    #[error("a graph cannot {action}: do that before or after the capture")]
+    Capture {
+        /// Such as `wait for the host`.
+        action: &'static str,
+    },
+
+    /// A graph was replayed while the host was using memory that one of the two writes.
+    #[error(
+        "a graph's replay and the host cannot use the memory at {address:#x} at once: drop its view \
+         first, or let the other thread's call return"
+    )]
+    InUse {
+        /// The start of the slice.
+        address: usize,
+    },
+
+    /// A region does not suit its slice or the other side of the copy.
+    #[error("cannot copy this region: {0}")]
+    Region(String),
+
+    /// Memory from other code cannot be made a buffer.
+    #[error("cannot make a buffer of {len} elements at {address:#x}: {reason}")]
+    ForeignMemory {
+        /// The pointer's address.
+        address: usize,
+        /// The number of elements.
+        len: usize,
+        /// What is wrong with them.
+        reason: &'static str,
+    },
+
+    /// A module from another compiler cannot be loaded.
+    #[error("cannot load {module}: {reason}")]
+    Module {
+        /// Its file, or `the module`.
+        module: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+
+    /// A module has no kernel of that name.
+    #[error("{module} has no kernel `{name}`: declare it `extern \"C\"`, or give its mangled name")]
+    NoSuchKernel {
+        /// Its file, or `the module`.
+        module: String,
+        /// The name that was asked for.
+        name: String,
+    },
+
     /// An environment variable has a value that means nothing.
     #[error("{variable}={value} is not valid: use one of {}", .expected.join(", "))]
     Environment {
@@ -60,8 +145,10 @@ pub enum Error {
         device: String,
     },
 
-    /// A buffer was given to a stream of another device.
-    #[error("a buffer on {buffer} cannot be used on {stream}: copy it with `to_vec` and `upload`")]
+    /// A buffer, graph or module was given to a stream of another device.
+    #[error(
+        "what belongs to {buffer} cannot be used on {stream}: copy a buffer over with `Stream::copy`"
+    )]
     WrongDevice {
         /// The device that holds the buffer.
         buffer: String,
@@ -193,6 +280,13 @@ pub enum Error {
         /// The architectures for which the kernel was compiled.
         available: Vec<&'static str>,
     },
+}
+
+impl Error {
+    pub(crate) fn no_thread(error: std::io::Error) -> Self {
+        let code = error.raw_os_error().unwrap_or(0) as u32;
+        Self::Driver { call: "pthread_create", code, message: error.kind().to_string() }
+    }
 }
 
 impl fmt::Debug for Error {

@@ -7,7 +7,7 @@ use crate::{Device, Error, Result};
 
 /// A point in a stream's work, made by [`Stream::record`](crate::Stream::record).
 ///
-/// It happens whether or not the launches before it panic; their stream and their outputs report that.
+/// It can be awaited. It happens whether or not the launches before it panic; their stream and their outputs report that.
 #[derive(Clone)]
 pub struct Event {
     pub(crate) device: Device,
@@ -22,7 +22,7 @@ impl Event {
 
     /// Whether the event has happened.
     pub fn is_done(&self) -> Result<bool> {
-        self.marker.is_done()
+        self.device.blame(self.marker.is_done())
     }
 
     /// Waits for both events, and returns the device's time from `start` to this one, or zero if

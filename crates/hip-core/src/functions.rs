@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use hip_device::abi::Instance;
 
-use crate::backend::Function;
+use crate::backend::{self, Function};
 use crate::image::Compiled;
 use crate::image::Variable;
 use crate::order::Access;
-use crate::{Device, Error, Platform, Result, bucket, catalog, unpoisoned};
+use crate::{Device, Error, Result, bucket, catalog, unpoisoned};
 
 const RECENT: usize = 256;
 
@@ -103,18 +103,10 @@ fn load(
     }
     let max_threads = copies.iter().map(|copy| copy.max_threads as usize);
     let max_threads = max_threads.fold(device.limits().block_threads, usize::min);
-    let max_shared = device.limits().shared_bytes;
-    if device.platform() == Platform::Cpu {
-        return Ok(Function {
-            name: kernel,
-            module: None,
-            max_threads,
-            max_shared,
-            variables: &[],
-        });
-    }
-
-    let driver = device.driver();
+    let Some(driver) = device.driver().gpu() else {
+        let entry = backend::Entry { handle: 0, max_threads, shared_bytes: 0 };
+        return Ok(Function::new(device, kernel, entry));
+    };
     let candidates = copies.iter().flat_map(|copy| copy.code.iter().map(|code| (code, copy.entry)));
     let candidates = candidates.filter(|(code, _)| narrow || code.narrow.is_none());
     let ranked =
@@ -127,15 +119,15 @@ fn load(
         return Err(Error::NoCode { kernel, architecture, available });
     };
     // SAFETY: the compiler made this code, for an architecture that the driver has ranked.
-    let module = unsafe { driver.load(code, entry) }?;
+    let entry = unsafe { driver.entry(driver.load(code.bytes)?, entry) }?;
+    let function = Function::new(device, kernel, entry.expect("the code has its entry point"));
     let span = |&Variable { key, constant }| {
         device.variables().span(device, key, if constant { Access::Read } else { Access::Update })
     };
     Ok(Function {
-        name: kernel,
+        code: Some(code),
         variables: code.variables.iter().map(span).collect::<Result<Vec<_>>>()?.leak(),
-        module: Some(module),
-        max_threads: max_threads.min(module.max_threads),
-        max_shared: max_shared.saturating_sub(module.shared_bytes),
+        max_threads: max_threads.min(function.max_threads),
+        ..function
     })
 }

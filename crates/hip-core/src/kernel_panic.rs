@@ -1,4 +1,5 @@
 use std::fmt;
+use std::panic::Location;
 
 use hip_device::Dim3;
 
@@ -8,6 +9,8 @@ use hip_device::Dim3;
 pub struct KernelPanic {
     /// The kernel's name.
     pub kernel: &'static str,
+    /// The call that launched it.
+    pub launched_at: &'static Location<'static>,
     /// What the panic said.
     pub message: String,
     /// The source file, or `<unknown>`.
@@ -27,21 +30,24 @@ pub struct KernelPanic {
 impl KernelPanic {
     pub(crate) fn new(
         kernel: &'static str,
+        launched_at: &'static Location<'static>,
         message: String,
         location: Option<(String, u32, u32)>,
         block: Dim3,
         thread: Dim3,
     ) -> Self {
         let (file, line, column) = location.unwrap_or_else(|| ("<unknown>".into(), 0, 0));
-        Self { kernel, message, file, line, column, block, thread, is_fault: false }
+        Self { kernel, launched_at, message, file, line, column, block, thread, is_fault: false }
     }
 }
 
 impl fmt::Display for KernelPanic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kernel, message, file, line, column, block, thread, is_fault } = self;
+        let Self { kernel, launched_at, message, file, line, column, block, thread, is_fault } =
+            self;
         let failed = if *is_fault { "failed a check" } else { "panicked" };
         write!(f, "kernel `{kernel}` {failed} at {file}:{line}:{column}")?;
-        write!(f, " in block {block}, thread {thread}: {message}")
+        write!(f, " in block {block}, thread {thread}: {message}")?;
+        write!(f, "\nlaunched at {launched_at}")
     }
 }

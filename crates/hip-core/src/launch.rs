@@ -1,15 +1,16 @@
 use std::fmt;
 use std::mem::{MaybeUninit, offset_of};
+use std::panic::Location;
 
-use hip_device::Dim3;
 use hip_device::abi::{Flags, Instance, Printer, Report};
 use smallvec::SmallVec;
 
-use crate::backend::{Dispatch, Function};
+use crate::backend::{Dispatch, Function, Word};
 use crate::build::Buffers;
+use crate::occupancy::check_cooperative;
 use crate::order::INLINE_BUFFERS;
-use crate::shape::{Geometry, too_large};
-use crate::{Device, Platform, Result, Shape, Stream};
+use crate::shape::Geometry;
+use crate::{Platform, Result, Shape, Stream};
 
 /// A call to a kernel that has not started. It borrows the buffers among the arguments.
 #[must_use = "a kernel does not run until `.launch(&stream, shape)` is called"]
@@ -29,34 +30,19 @@ impl Launch<'_> {
     /// the kernel is not returned here, on any platform: [`Stream::synchronize`] returns it, and so does
     /// [reading](Stream::read) anything that depends on the launch.
     #[inline]
+    #[track_caller]
     pub fn launch(self, stream: &Stream, shape: impl Into<Shape>) -> Result<()> {
-        self.submit(stream, &shape.into(), true)
-    }
-
-    /// The most blocks that a [cooperative](Shape::cooperative) launch of this kernel can have, if each
-    /// has these threads and so many bytes of [launch-sized](Shape::with_shared) shared memory.
-    ///
-    /// # Errors
-    /// A block beyond the limits, or no code for this device.
-    pub fn resident_blocks(
-        &self,
-        device: &Device,
-        block: impl Into<Dim3>,
-        shared_bytes: usize,
-    ) -> Result<usize> {
-        let shape = Shape::new(1, block).with_shared::<u8>(shared_bytes);
-        // The arguments and the grid will pick the version.
-        let [narrow, wide] = [true, false].map(|narrow| {
-            let function = device.functions().get(device, self.name, self.describe, narrow)?;
-            let geometry = shape.geometry(function);
-            geometry.check(function, device.limits())?;
-            resident_blocks(device, function, &geometry)
-        });
-        Ok(narrow?.min(wide?))
+        self.submit(stream, &shape.into(), Location::caller(), true)
     }
 
     /// With `narrow`, tries the version for small sizes first.
-    fn submit(&self, stream: &Stream, shape: &Shape, narrow: bool) -> Result<()> {
+    fn submit(
+        &self,
+        stream: &Stream,
+        shape: &Shape,
+        site: &'static Location<'static>,
+        narrow: bool,
+    ) -> Result<()> {
         let (device, describe) = (stream.device(), self.describe);
         let function = device.functions().get(device, self.name, describe, narrow)?;
         let geometry = &shape.geometry(function);
@@ -64,11 +50,13 @@ impl Launch<'_> {
             return Ok(());
         }
         if !self.suits(function, geometry) {
-            return self.submit(stream, shape, false);
+            return self.submit(stream, shape, site, false);
         }
         let (arguments, buffers) = (&*self.arguments, &*self.buffers.spans);
-        let launch = Dispatch { describe, function, arguments, buffers, printer: None, geometry };
-        if geometry.cooperative || !function.variables.is_empty() || function.prints().is_some() {
+        let launch =
+            Dispatch { describe, function, arguments, buffers, printer: None, geometry, site };
+        let has_extras = !function.variables.is_empty() || function.prints().is_some();
+        if has_extras || geometry.cooperative || stream.capture_in_progress().is_some() {
             return submit_with_extras(stream, launch);
         }
         // SAFETY: the shape is valid, `build::launch` was promised that the buffers are the kernel's, and
@@ -80,7 +68,7 @@ impl Launch<'_> {
 
     /// Whether this launch is within what a version of its kernel assumes.
     fn suits(&self, function: &Function, geometry: &Geometry) -> bool {
-        let narrow = function.module.as_ref().and_then(|module| module.code.narrow.as_ref());
+        let narrow = function.code.and_then(|code| code.narrow.as_ref());
         narrow.is_none_or(|narrow| {
             // SAFETY: the code was found by this instance's key.
             let holds = unsafe { narrow.holds(&self.arguments, geometry) };
@@ -89,25 +77,13 @@ impl Launch<'_> {
     }
 }
 
-/// `geometry` has been checked.
-fn resident_blocks(device: &Device, function: &Function, geometry: &Geometry) -> Result<usize> {
-    // SAFETY: the function is this device's.
-    let each = unsafe {
-        device.driver().occupancy(function, geometry.block.volume(), geometry.shared_bytes)
-    }?;
-    Ok(each * device.properties().cooperating_units)
-}
-
-/// Submits a launch that is cooperative, uses device variables or prints.
+/// Submits a launch that is cooperative, uses device variables, prints or is being captured.
 #[inline(never)]
 fn submit_with_extras(stream: &Stream, launch: Dispatch) -> Result<()> {
     let (device, Dispatch { function, geometry, .. }) = (stream.device(), launch);
-    if geometry.cooperative {
-        let (blocks, limit) =
-            (geometry.grid.volume(), resident_blocks(device, function, geometry)?);
-        if blocks > limit {
-            return Err(too_large(function, "blocks in a cooperative grid", blocks, limit));
-        }
+    check_cooperative(device, function, geometry)?;
+    if device.platform() == Platform::Cpu && stream.capture_in_progress().is_some() {
+        return submit_a_copy(stream, launch);
     }
     let buffers: &SmallVec<[_; INLINE_BUFFERS]> =
         &launch.buffers.iter().chain(function.variables).copied().collect();
@@ -117,7 +93,7 @@ fn submit_with_extras(stream: &Stream, launch: Dispatch) -> Result<()> {
     // SAFETY: as for any launch, and the ticket's and the printer's memory is the stream's for good.
     stream.submit(buffers, |ticket| unsafe {
         if geometry.cooperative && device.platform() != Platform::Cpu {
-            driver.zero(raw, ticket.flags + offset_of!(Flags, arrivals), size_of::<u32>())?;
+            driver.fill(raw, ticket.flags + offset_of!(Flags, arrivals), Word::U32(0), 1)?;
         }
         let outcome = driver.launch(raw, &launch, ticket)?;
         if let Some(Printer { count, .. }) = printer {
@@ -128,6 +104,19 @@ fn submit_with_extras(stream: &Stream, launch: Dispatch) -> Result<()> {
                 .inspect_err(|_| _ = driver.synchronize(raw))?;
         }
         Ok(outcome)
+    })
+}
+
+/// A graph on the CPU keeps a copy of each launch, to run it again.
+fn submit_a_copy(stream: &Stream, launch: Dispatch) -> Result<()> {
+    let Dispatch { describe, function, arguments, buffers, site, .. } = launch;
+    let copy = (arguments.to_vec(), buffers.to_vec(), *launch.geometry);
+    stream.submit_repeatable(buffers, move |driver, raw, ticket| {
+        let (arguments, buffers, geometry) = &copy;
+        let launch =
+            Dispatch { describe, function, arguments, buffers, printer: None, geometry, site };
+        // SAFETY: as for any launch, and the graph owns the buffers.
+        unsafe { driver.launch(raw, &launch, ticket) }
     })
 }
 

@@ -11,6 +11,7 @@ mod backend;
 mod buffer;
 #[doc(hidden)]
 pub mod build;
+mod callback;
 mod catalog;
 mod cut;
 mod device;
@@ -18,20 +19,30 @@ mod discovery;
 mod environment;
 mod error;
 mod event;
+mod fill;
+mod foreign;
 #[doc(hidden)]
 pub mod func;
 mod functions;
+mod graph;
+mod host;
 #[doc(hidden)]
 pub mod image;
 mod kernel_panic;
 mod launch;
 mod limits;
+mod module;
+mod occupancy;
 mod order;
 mod platform;
+mod properties;
+mod region;
 mod shape;
 mod slice;
+mod staging;
 mod stream;
 mod tensor_map;
+mod timing;
 mod transfer;
 #[doc(hidden)]
 pub mod variables;
@@ -44,14 +55,21 @@ pub use cut::{ChunksMut, RowsMut};
 pub use device::Device;
 pub use error::{Error, Result};
 pub use event::Event;
+pub use foreign::Use;
 pub use func::Func;
+pub use graph::Graph;
+pub use host::{HostBuffer, HostView};
 pub use kernel_panic::KernelPanic;
 pub use launch::Launch;
 pub use limits::Limits;
+pub use module::{Module, ModuleCall, ModuleKernel};
 pub use platform::Platform;
+pub use properties::{Features, Version, Versions};
+pub use region::Region;
 pub use shape::Shape;
 pub use slice::Slice;
-pub use stream::Stream;
+pub use stream::{Priority, Stream};
+pub use timing::Timing;
 
 /// Destructors take our locks, so one thread's panic must not make them panic in the others.
 fn unpoisoned<Guard>(result: LockResult<Guard>) -> Guard {

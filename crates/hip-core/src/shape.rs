@@ -72,6 +72,7 @@ impl Shape {
 }
 
 /// A shape with every size chosen.
+#[derive(Clone, Copy)]
 pub(crate) struct Geometry {
     pub grid: Dim3,
     pub block: Dim3,
@@ -150,8 +151,14 @@ mod tests {
     }
 
     fn within(limits: &Limits, shape: Shape, max_threads: usize) -> Result<Option<(Dim3, Dim3)>> {
-        let function =
-            Function { name: "k", module: None, max_threads, max_shared: 100, variables: &[] };
+        let function = Function {
+            name: "k",
+            code: None,
+            entry: 0,
+            max_threads,
+            max_shared: 100,
+            variables: &[],
+        };
         let geometry = shape.geometry(&function);
         Ok(geometry.check(&function, limits)?.then_some((geometry.grid, geometry.block)))
     }

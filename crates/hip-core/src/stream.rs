@@ -1,10 +1,14 @@
+use std::cell::RefCell;
 use std::fmt;
+use std::sync::Arc;
 
 use hip_device::abi::Printer;
 
-use crate::backend::RawStream;
+use crate::backend::{Driver, RawStream};
+use crate::callback::Callbacks;
+use crate::graph::Capture;
 use crate::order::{Outcome, Span, Ticket};
-use crate::{Device, Event, Result};
+use crate::{Device, Error, Event, Result};
 
 /// A queue of work on one device, made by [`Device::stream`].
 ///
@@ -14,7 +18,48 @@ use crate::{Device, Event, Result};
 pub struct Stream {
     device: Device,
     lane: usize,
-    raw: RawStream,
+    lane_stream: RawStream,
+    /// Set in the stream that [`capture`](Self::capture) lends, which shares its parent's lane.
+    capture: Option<Box<Capture>>,
+    pub(crate) callbacks: Callbacks,
+}
+
+/// Whose blocks a GPU starts first when several streams have some waiting. The CPU ignores it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    /// The device's lowest, which on NVIDIA is the normal one.
+    Low,
+    /// That of [`Device::stream`].
+    #[default]
+    Normal,
+    /// The device's highest.
+    High,
+}
+
+impl Device {
+    /// A new queue of work for this device.
+    pub fn stream(&self) -> Result<Stream> {
+        self.stream_with_priority(Priority::Normal)
+    }
+
+    /// A new queue of work with a priority.
+    pub fn stream_with_priority(&self, priority: Priority) -> Result<Stream> {
+        Stream::new(self, priority, None)
+    }
+
+    /// The calling thread's own stream on this device: the same one at each call.
+    pub fn default_stream(&self) -> Result<Arc<Stream>> {
+        thread_local! {
+            static STREAMS: RefCell<Vec<Arc<Stream>>> = const { RefCell::new(Vec::new()) };
+        }
+        let is_ours = |stream: &&Arc<Stream>| stream.device() == self;
+        if let Some(stream) = STREAMS.with_borrow(|all| all.iter().find(is_ours).cloned()) {
+            return Ok(stream);
+        }
+        let stream = Arc::new(self.stream()?);
+        STREAMS.with_borrow_mut(|all| all.push(stream.clone()));
+        Ok(stream)
+    }
 }
 
 impl Stream {
@@ -23,17 +68,19 @@ impl Stream {
         &self.device
     }
 
-    /// Blocks until all the work submitted so far is over.
+    /// Blocks until all the work submitted so far is over, and its callbacks have run.
     ///
     /// # Errors
     /// The first panic among this stream's launches that no call has yet returned.
     pub fn synchronize(&self) -> Result<()> {
         self.drain()?;
-        self.device.take_failure(self.lane)
+        self.wait_for_callbacks()?;
+        self.take_failure()
     }
 
     /// An event that happens when all the work submitted so far is over.
     pub fn record(&self) -> Result<Event> {
+        self.refuse_in_capture("record an event or call back")?;
         Ok(Event { device: self.device.clone(), marker: self.device.record(self.lane)? })
     }
 
@@ -41,6 +88,7 @@ impl Stream {
     ///
     /// The call returns at once, unless the event is another device's: then it waits itself.
     pub fn wait(&self, event: &Event) -> Result<()> {
+        self.refuse_in_capture("wait for an event")?;
         if event.device == self.device {
             self.device.wait(self.lane, event.marker.stamp)
         } else {
@@ -48,43 +96,91 @@ impl Stream {
         }
     }
 
-    /// The vendor's handle: a `hipStream_t` or a `CUstream`. It is valid while this stream lives.
-    pub fn as_raw(&self) -> *mut std::ffi::c_void {
-        std::ptr::with_exposed_provenance_mut(self.raw.0)
+    pub(crate) fn new(
+        device: &Device,
+        priority: Priority,
+        adopted: Option<RawStream>,
+    ) -> Result<Self> {
+        let (lane, lane_stream) = device.acquire_lane(priority, adopted)?;
+        let (device, callbacks) = (device.clone(), Callbacks::default());
+        Ok(Self { device, lane, lane_stream, capture: None, callbacks })
     }
 
-    pub(crate) fn new(device: Device) -> Result<Self> {
-        let (lane, raw) = device.acquire_lane()?;
-        Ok(Self { device, lane, raw })
+    /// A stream that records its work, and allocates on this one.
+    pub(crate) fn capturing(&self, capture: Capture) -> Self {
+        let (device, capture) = (self.device.clone(), Some(Box::new(capture)));
+        Self { device, capture, callbacks: Callbacks::default(), ..*self }
     }
 
+    #[inline]
+    pub(crate) fn capture_in_progress(&self) -> Option<&Capture> {
+        self.capture.as_deref()
+    }
+
+    pub(crate) fn refuse_in_capture(&self, action: &'static str) -> Result<()> {
+        self.capture.as_ref().map_or(Ok(()), |_| Err(Error::Capture { action }))
+    }
+
+    pub(crate) fn lane(&self) -> usize {
+        self.lane
+    }
+
+    /// The stream that runs work, also during a capture.
+    pub(crate) fn lane_stream(&self) -> RawStream {
+        self.lane_stream
+    }
+
+    /// The stream that takes this one's work.
+    #[inline]
     pub(crate) fn raw(&self) -> RawStream {
-        self.raw
+        self.capture.as_ref().map_or(self.lane_stream, |capture| capture.stream)
     }
 
-    /// Runs `work` once the stream has been ordered after the conflicting uses of its memory.
+    /// Runs `work` once the stream has been ordered after the conflicting uses of its memory. A graph on
+    /// the CPU does not repeat it.
     #[inline]
     pub(crate) fn submit(
         &self,
         spans: &[Span],
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<()> {
-        self.device.submit(self.lane, spans, work)
+        match &self.capture {
+            None => self.device.submit(self.lane, spans, work),
+            Some(capture) => capture.record(spans, work),
+        }
+    }
+
+    /// As [`submit`](Self::submit), for work that a graph on the CPU can keep and repeat.
+    pub(crate) fn submit_repeatable(
+        &self,
+        spans: &[Span],
+        work: impl Fn(&dyn Driver, RawStream, Ticket) -> Result<Outcome> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let (driver, raw) = (self.device.driver(), self.raw());
+        let work = move |ticket| work(driver, raw, ticket);
+        match &self.capture {
+            Some(capture) if driver.gpu().is_none() => capture.keep(spans, Box::new(work)),
+            _ => self.submit(spans, work),
+        }
     }
 
     pub(crate) fn printer(&self) -> Result<Printer> {
+        self.refuse_in_capture("launch a kernel that prints")?;
         self.device.printer(self.lane)
     }
 
-    /// Waits as `synchronize` does, and leaves the panics for it to return.
+    /// Waits for the device as `synchronize` does, and leaves the panics for it to return.
     pub(crate) fn drain(&self) -> Result<()> {
+        self.refuse_in_capture("wait for its stream")?;
         self.device.drain(self.lane)
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        self.device.release_lane(self.lane);
+        if self.capture.is_none() {
+            self.device.release_lane(self.lane);
+        }
     }
 }
 

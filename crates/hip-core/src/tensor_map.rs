@@ -48,7 +48,7 @@ impl Device {
         })?;
         require(self.runs("sm_90"), &|| format!("that takes sm_90 or later, unlike {self}"))?;
 
-        let words = self.driver().encode_tensor_map(&Tiling {
+        let words = self.driver().gpu().expect("it runs sm_90").encode_tensor_map(&Tiling {
             address,
             element_bytes: size_of::<T>(),
             size: [columns as u64, rows as u64],

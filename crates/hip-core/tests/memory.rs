@@ -104,11 +104,11 @@ fn exhausted_memory_names_the_size_and_the_program_goes_on() -> Result<()> {
 #[test]
 fn a_buffer_belongs_to_its_device() -> Result<()> {
     let stream = stream()?;
-    let on_cpu = Device::cpu().stream()?.upload(&[1])?;
-    let copied = stream.copy(&mut stream.zeros(1)?, &on_cpu);
+    let mut on_cpu = Device::cpu().stream()?.upload(&[1])?;
+    let filled = stream.fill(&mut on_cpu, 1);
     match stream.device().platform() {
-        Platform::Cpu => copied?,
-        _ => assert!(matches!(copied, Err(Error::WrongDevice { .. })), "{copied:?}"),
+        Platform::Cpu => filled?,
+        _ => assert!(matches!(filled, Err(Error::WrongDevice { .. })), "{filled:?}"),
     }
     assert_eq!(on_cpu.to_vec()?, [1]);
     Ok(())

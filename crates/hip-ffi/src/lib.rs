@@ -1,5 +1,5 @@
-//! Raw bindings to AMD's ROCm libraries. They are loaded at run time, so a program builds and starts
-//! without ROCm.
+//! Raw bindings to the vendors' libraries. They are loaded at run time, so a program builds and starts
+//! without them.
 //!
 //! `cargo xtask bindgen INCLUDE_DIR` writes each library's module from an allow-list in `xtask`.
 
@@ -14,6 +14,11 @@ pub mod runtime;
 #[allow(missing_docs, nonstandard_style, clippy::all, clippy::undocumented_unsafe_blocks)]
 #[rustfmt::skip]
 pub mod roctx;
+
+/// NVIDIA's driver, `libcuda`.
+#[allow(missing_docs, nonstandard_style, clippy::all, clippy::undocumented_unsafe_blocks)]
+#[rustfmt::skip]
+pub mod cuda;
 
 pub use load::{Found, LoadError, Vendor};
 
@@ -37,6 +42,17 @@ impl roctx::Roctx {
     pub fn load() -> Result<Self, LoadError> {
         // SAFETY: these name libraries with the interface of `roctx.h`.
         unsafe { Vendor::Amd.find(Self::SONAMES)?.bind(|library| Self::from_library(library)) }
+    }
+}
+
+impl cuda::Cuda {
+    /// The library's name. A toolkit's `libcuda.so` is only a stub to link with.
+    pub const SONAMES: &[&str] = &["libcuda.so.1"];
+
+    /// Loads the library and finds every function that is bound.
+    pub fn load() -> Result<Self, LoadError> {
+        // SAFETY: this names the driver, which keeps the interface of its older headers.
+        unsafe { Vendor::Nvidia.find(Self::SONAMES)?.bind(|library| Self::from_library(library)) }
     }
 }
 

@@ -347,8 +347,6 @@ pub struct Runtime {
         deviceId: ::core::ffi::c_int,
     ) -> hipError_t,
     pub hipGetErrorString: unsafe extern "C" fn(hipError: hipError_t) -> *const ::core::ffi::c_char,
-    pub hipStreamCreateWithFlags:
-        unsafe extern "C" fn(stream: *mut hipStream_t, flags: ::core::ffi::c_uint) -> hipError_t,
     pub hipStreamCreateWithPriority: unsafe extern "C" fn(
         stream: *mut hipStream_t,
         flags: ::core::ffi::c_uint,
@@ -384,11 +382,6 @@ pub struct Runtime {
         size: usize,
         flags: ::core::ffi::c_uint,
     ) -> hipError_t,
-    pub hipHostGetDevicePointer: unsafe extern "C" fn(
-        devPtr: *mut *mut ::core::ffi::c_void,
-        hstPtr: *mut ::core::ffi::c_void,
-        flags: ::core::ffi::c_uint,
-    ) -> hipError_t,
     pub hipFree: unsafe extern "C" fn(ptr: *mut ::core::ffi::c_void) -> hipError_t,
     pub hipHostFree: unsafe extern "C" fn(ptr: *mut ::core::ffi::c_void) -> hipError_t,
     pub hipMemcpyAsync: unsafe extern "C" fn(
@@ -410,12 +403,6 @@ pub struct Runtime {
         count: usize,
         stream: hipStream_t,
     ) -> hipError_t,
-    pub hipMemsetAsync: unsafe extern "C" fn(
-        dst: *mut ::core::ffi::c_void,
-        value: ::core::ffi::c_int,
-        sizeBytes: usize,
-        stream: hipStream_t,
-    ) -> hipError_t,
     pub hipMemsetD32Async: unsafe extern "C" fn(
         dst: hipDeviceptr_t,
         value: ::core::ffi::c_int,
@@ -425,20 +412,6 @@ pub struct Runtime {
     pub hipMemGetInfo: unsafe extern "C" fn(free: *mut usize, total: *mut usize) -> hipError_t,
     pub hipMemcpy3DAsync:
         unsafe extern "C" fn(p: *const hipMemcpy3DParms, stream: hipStream_t) -> hipError_t,
-    pub hipDeviceCanAccessPeer: unsafe extern "C" fn(
-        canAccessPeer: *mut ::core::ffi::c_int,
-        deviceId: ::core::ffi::c_int,
-        peerDeviceId: ::core::ffi::c_int,
-    ) -> hipError_t,
-    pub hipMemcpyPeerAsync: unsafe extern "C" fn(
-        dst: *mut ::core::ffi::c_void,
-        dstDeviceId: ::core::ffi::c_int,
-        src: *const ::core::ffi::c_void,
-        srcDevice: ::core::ffi::c_int,
-        sizeBytes: usize,
-        stream: hipStream_t,
-    ) -> hipError_t,
-    pub hipModuleUnload: unsafe extern "C" fn(module: hipModule_t) -> hipError_t,
     pub hipModuleGetFunction: unsafe extern "C" fn(
         function: *mut hipFunction_t,
         module: hipModule_t,
@@ -522,8 +495,6 @@ impl Runtime {
         let hipGetDevicePropertiesR0600 =
             unsafe { __library.get(b"hipGetDevicePropertiesR0600\0") }.map(|sym| *sym)?;
         let hipGetErrorString = unsafe { __library.get(b"hipGetErrorString\0") }.map(|sym| *sym)?;
-        let hipStreamCreateWithFlags =
-            unsafe { __library.get(b"hipStreamCreateWithFlags\0") }.map(|sym| *sym)?;
         let hipStreamCreateWithPriority =
             unsafe { __library.get(b"hipStreamCreateWithPriority\0") }.map(|sym| *sym)?;
         let hipDeviceGetStreamPriorityRange =
@@ -544,22 +515,14 @@ impl Runtime {
         let hipMalloc = unsafe { __library.get(b"hipMalloc\0") }.map(|sym| *sym)?;
         let hipHostMalloc = unsafe { __library.get(b"hipHostMalloc\0") }.map(|sym| *sym)?;
         let hipMallocManaged = unsafe { __library.get(b"hipMallocManaged\0") }.map(|sym| *sym)?;
-        let hipHostGetDevicePointer =
-            unsafe { __library.get(b"hipHostGetDevicePointer\0") }.map(|sym| *sym)?;
         let hipFree = unsafe { __library.get(b"hipFree\0") }.map(|sym| *sym)?;
         let hipHostFree = unsafe { __library.get(b"hipHostFree\0") }.map(|sym| *sym)?;
         let hipMemcpyAsync = unsafe { __library.get(b"hipMemcpyAsync\0") }.map(|sym| *sym)?;
         let hipMemsetD8Async = unsafe { __library.get(b"hipMemsetD8Async\0") }.map(|sym| *sym)?;
         let hipMemsetD16Async = unsafe { __library.get(b"hipMemsetD16Async\0") }.map(|sym| *sym)?;
-        let hipMemsetAsync = unsafe { __library.get(b"hipMemsetAsync\0") }.map(|sym| *sym)?;
         let hipMemsetD32Async = unsafe { __library.get(b"hipMemsetD32Async\0") }.map(|sym| *sym)?;
         let hipMemGetInfo = unsafe { __library.get(b"hipMemGetInfo\0") }.map(|sym| *sym)?;
         let hipMemcpy3DAsync = unsafe { __library.get(b"hipMemcpy3DAsync\0") }.map(|sym| *sym)?;
-        let hipDeviceCanAccessPeer =
-            unsafe { __library.get(b"hipDeviceCanAccessPeer\0") }.map(|sym| *sym)?;
-        let hipMemcpyPeerAsync =
-            unsafe { __library.get(b"hipMemcpyPeerAsync\0") }.map(|sym| *sym)?;
-        let hipModuleUnload = unsafe { __library.get(b"hipModuleUnload\0") }.map(|sym| *sym)?;
         let hipModuleGetFunction =
             unsafe { __library.get(b"hipModuleGetFunction\0") }.map(|sym| *sym)?;
         let hipFuncGetAttribute =
@@ -591,7 +554,6 @@ impl Runtime {
             hipGetDeviceCount,
             hipGetDevicePropertiesR0600,
             hipGetErrorString,
-            hipStreamCreateWithFlags,
             hipStreamCreateWithPriority,
             hipDeviceGetStreamPriorityRange,
             hipStreamSynchronize,
@@ -605,19 +567,14 @@ impl Runtime {
             hipMalloc,
             hipHostMalloc,
             hipMallocManaged,
-            hipHostGetDevicePointer,
             hipFree,
             hipHostFree,
             hipMemcpyAsync,
             hipMemsetD8Async,
             hipMemsetD16Async,
-            hipMemsetAsync,
             hipMemsetD32Async,
             hipMemGetInfo,
             hipMemcpy3DAsync,
-            hipDeviceCanAccessPeer,
-            hipMemcpyPeerAsync,
-            hipModuleUnload,
             hipModuleGetFunction,
             hipFuncGetAttribute,
             hipModuleLoadData,
@@ -659,13 +616,6 @@ impl Runtime {
     }
     pub unsafe fn hipGetErrorString(&self, hipError: hipError_t) -> *const ::core::ffi::c_char {
         unsafe { (self.hipGetErrorString)(hipError) }
-    }
-    pub unsafe fn hipStreamCreateWithFlags(
-        &self,
-        stream: *mut hipStream_t,
-        flags: ::core::ffi::c_uint,
-    ) -> hipError_t {
-        unsafe { (self.hipStreamCreateWithFlags)(stream, flags) }
     }
     pub unsafe fn hipStreamCreateWithPriority(
         &self,
@@ -739,14 +689,6 @@ impl Runtime {
     ) -> hipError_t {
         unsafe { (self.hipMallocManaged)(dev_ptr, size, flags) }
     }
-    pub unsafe fn hipHostGetDevicePointer(
-        &self,
-        devPtr: *mut *mut ::core::ffi::c_void,
-        hstPtr: *mut ::core::ffi::c_void,
-        flags: ::core::ffi::c_uint,
-    ) -> hipError_t {
-        unsafe { (self.hipHostGetDevicePointer)(devPtr, hstPtr, flags) }
-    }
     pub unsafe fn hipFree(&self, ptr: *mut ::core::ffi::c_void) -> hipError_t {
         unsafe { (self.hipFree)(ptr) }
     }
@@ -781,15 +723,6 @@ impl Runtime {
     ) -> hipError_t {
         unsafe { (self.hipMemsetD16Async)(dest, value, count, stream) }
     }
-    pub unsafe fn hipMemsetAsync(
-        &self,
-        dst: *mut ::core::ffi::c_void,
-        value: ::core::ffi::c_int,
-        sizeBytes: usize,
-        stream: hipStream_t,
-    ) -> hipError_t {
-        unsafe { (self.hipMemsetAsync)(dst, value, sizeBytes, stream) }
-    }
     pub unsafe fn hipMemsetD32Async(
         &self,
         dst: hipDeviceptr_t,
@@ -808,28 +741,6 @@ impl Runtime {
         stream: hipStream_t,
     ) -> hipError_t {
         unsafe { (self.hipMemcpy3DAsync)(p, stream) }
-    }
-    pub unsafe fn hipDeviceCanAccessPeer(
-        &self,
-        canAccessPeer: *mut ::core::ffi::c_int,
-        deviceId: ::core::ffi::c_int,
-        peerDeviceId: ::core::ffi::c_int,
-    ) -> hipError_t {
-        unsafe { (self.hipDeviceCanAccessPeer)(canAccessPeer, deviceId, peerDeviceId) }
-    }
-    pub unsafe fn hipMemcpyPeerAsync(
-        &self,
-        dst: *mut ::core::ffi::c_void,
-        dstDeviceId: ::core::ffi::c_int,
-        src: *const ::core::ffi::c_void,
-        srcDevice: ::core::ffi::c_int,
-        sizeBytes: usize,
-        stream: hipStream_t,
-    ) -> hipError_t {
-        unsafe { (self.hipMemcpyPeerAsync)(dst, dstDeviceId, src, srcDevice, sizeBytes, stream) }
-    }
-    pub unsafe fn hipModuleUnload(&self, module: hipModule_t) -> hipError_t {
-        unsafe { (self.hipModuleUnload)(module) }
     }
     pub unsafe fn hipModuleGetFunction(
         &self,

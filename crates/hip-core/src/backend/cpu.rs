@@ -1,7 +1,7 @@
 //! The CPU. Each operation is over when its call returns, so streams and events have nothing to wait for.
 
 use std::alloc::{self, Layout};
-use std::ffi::CStr;
+use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::time::{Duration, Instant};
@@ -12,14 +12,12 @@ use hip_device::abi::LAUNCH_SHARED_ALIGN;
 use hip_device::cpu::{self, Grid, Panic};
 use smallvec::SmallVec;
 
-use super::{
-    ALIGNMENT, Dispatch, Driver, Function, Mapped, Module, Properties, RawEvent, RawStream,
-};
+use super::{ALIGNMENT, Dispatch, Driver, GpuDriver, Memory, RawEvent, RawStream, Word};
 use crate::environment::CpuOptions;
-use crate::image::Code;
 use crate::order::{INLINE_BUFFERS, Outcome, Span, Ticket};
+use crate::properties::Properties;
 use crate::shape::Geometry;
-use crate::{Device, Error, KernelPanic, Limits, Platform, Result};
+use crate::{Device, Error, Features, KernelPanic, Limits, Platform, Priority, Result, Versions};
 
 /// The most blocks in a cooperative launch. Each takes a thread of the system, and stacks for its own.
 const COOPERATING_BLOCKS: usize = 8;
@@ -32,8 +30,6 @@ struct Cpu {
 }
 
 pub(super) fn open() -> Device {
-    let kibibytes = system_fact("/proc/meminfo", "MemTotal")
-        .and_then(|total| total.strip_suffix(" kB")?.parse::<usize>().ok());
     let options = CpuOptions::requested();
     let properties = Properties {
         platform: Platform::Cpu,
@@ -41,6 +37,9 @@ pub(super) fn open() -> Device {
         name: system_fact("/proc/cpuinfo", "model name").unwrap_or_else(|| "CPU".into()),
         architecture: std::env::consts::ARCH.into(),
         warp_size: options.as_ref().unwrap_or(&CpuOptions::DEFAULT).warp_size,
+        multiprocessors: thread::available_parallelism().map_or(1, usize::from),
+        cache_bytes: None,
+        pci_address: None,
         cooperating_units: COOPERATING_BLOCKS,
         // A GPU's limits on shape, so that a launch which is too large fails here too.
         limits: Limits {
@@ -50,9 +49,10 @@ pub(super) fn open() -> Device {
             axis_threads: Limits::LAUNCH_THREADS,
             // Aligning the launch's share can waste the rest.
             shared_bytes: cpu::SHARED_BYTES - LAUNCH_SHARED_ALIGN,
-            memory_bytes: kibibytes.map_or(isize::MAX as usize, |kibibytes| kibibytes << 10),
+            memory_bytes: memory_fact("MemTotal"),
         },
-        pooled: false,
+        features: Features { cooperative_launch: true, managed_memory: true, integrated: true },
+        versions: Versions::default(),
     };
     Device::new(Box::new(Cpu { epoch: Instant::now(), options }), properties)
 }
@@ -62,6 +62,13 @@ fn system_fact(path: &str, key: &str) -> Option<String> {
     let text = std::fs::read_to_string(path).ok()?;
     let (_, value) = text.lines().find(|line| line.starts_with(key))?.split_once(':')?;
     Some(value.trim().into())
+}
+
+/// So many bytes, or no limit if the system does not say.
+fn memory_fact(key: &str) -> usize {
+    let size = system_fact("/proc/meminfo", key);
+    let kibibytes = size.and_then(|size| size.strip_suffix(" kB")?.parse::<usize>().ok());
+    kibibytes.map_or(isize::MAX as usize, |kibibytes| kibibytes << 10)
 }
 
 fn pointer(address: usize) -> *mut u8 {
@@ -83,15 +90,11 @@ fn work_together(grid: &Grid, workers: usize) -> Result<()> {
         all_exist.get_or_init(|| spawned.is_ok());
         spawned
     });
-    spawned.map_err(|error| Error::Driver {
-        call: "pthread_create",
-        code: error.raw_os_error().unwrap_or(0) as u32,
-        message: error.kind().to_string(),
-    })
+    spawned.map_err(Error::no_thread)
 }
 
 impl Driver for Cpu {
-    fn create_stream(&self) -> Result<RawStream> {
+    fn create_stream(&self, _: Priority) -> Result<RawStream> {
         self.options.clone().map(|_| RawStream(0))
     }
 
@@ -123,14 +126,14 @@ impl Driver for Cpu {
         Ok(())
     }
 
-    unsafe fn allocate(&self, _: RawStream, bytes: usize) -> Result<Option<usize>> {
+    unsafe fn allocate(&self, _: RawStream, _: Memory, bytes: usize) -> Result<Option<usize>> {
         let Ok(layout) = Layout::from_size_align(bytes, ALIGNMENT) else { return Ok(None) };
         // SAFETY: the size is not zero.
         let start = unsafe { alloc::alloc(layout) };
         Ok((!start.is_null()).then(|| start.expose_provenance()))
     }
 
-    unsafe fn free(&self, _: RawStream, address: usize, bytes: usize) -> Result<()> {
+    unsafe fn free(&self, _: Memory, address: usize, bytes: usize) -> Result<()> {
         // SAFETY: `allocate` returned this address for this layout.
         unsafe {
             alloc::dealloc(pointer(address), Layout::from_size_align_unchecked(bytes, ALIGNMENT))
@@ -138,18 +141,24 @@ impl Driver for Cpu {
         Ok(())
     }
 
-    fn trim(&self) -> Result<()> {
-        Ok(())
+    fn free_memory(&self) -> Result<usize> {
+        Ok(memory_fact("MemAvailable"))
     }
 
-    fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
-        let address = vec![0u64; bytes.div_ceil(8)].leak().as_mut_ptr().expose_provenance();
-        Ok(Mapped { host: address, device: address })
-    }
-
-    unsafe fn zero(&self, _: RawStream, address: usize, bytes: usize) -> Result<()> {
-        // SAFETY: the caller lends the memory.
-        unsafe { pointer(address).write_bytes(0, bytes) };
+    unsafe fn fill(&self, _: RawStream, to: usize, word: Word, count: usize) -> Result<()> {
+        unsafe fn repeat<T: Copy>(to: usize, word: T, count: usize) {
+            // SAFETY: the caller lends the memory, which need not be initialised.
+            let words = unsafe { std::slice::from_raw_parts_mut(pointer(to).cast(), count) };
+            words.fill(MaybeUninit::new(word));
+        }
+        // SAFETY: the caller's duty.
+        unsafe {
+            match word {
+                Word::U8(word) => repeat(to, word, count),
+                Word::U16(word) => repeat(to, word, count),
+                Word::U32(word) => repeat(to, word, count),
+            }
+        }
         Ok(())
     }
 
@@ -159,20 +168,12 @@ impl Driver for Cpu {
         Ok(())
     }
 
-    fn rank(&self, _: &str) -> Option<u32> {
+    fn gpu(&self) -> Option<&dyn GpuDriver> {
         None
     }
 
-    unsafe fn load(&self, _: &'static Code, _: &CStr) -> Result<Module> {
-        unreachable!("no GPU code has a rank on the CPU")
-    }
-
-    unsafe fn occupancy(&self, _: &Function, _: usize, _: usize) -> Result<usize> {
-        Ok(1)
-    }
-
     unsafe fn launch(&self, _: RawStream, launch: &Dispatch, _: Ticket) -> Result<Outcome> {
-        let &Dispatch { describe, function, arguments, buffers, geometry, .. } = launch;
+        let &Dispatch { describe, function, arguments, buffers, geometry, site, .. } = launch;
         let (name, instance) = (function.name, describe());
         let Geometry { grid, block, shared_bytes, cooperative } = *geometry;
         let arrivals = AtomicU32::new(0);
@@ -217,7 +218,7 @@ impl Driver for Cpu {
         Ok(match grid.finish() {
             Ok(()) => Outcome::Success,
             Err(Panic { message, location, block, thread, is_fault }) => {
-                let panic = KernelPanic::new(name, message, location, block, thread);
+                let panic = KernelPanic::new(name, site, message, location, block, thread);
                 Outcome::Panic(KernelPanic { is_fault, ..panic }.into())
             }
         })

@@ -1,54 +1,64 @@
 //! What the runtime asks of a back end.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
+use std::panic::Location;
 use std::time::Duration;
 
 use hip_device::abi::{Instance, Printer};
 
 use crate::image::{Code, PrintSite};
 use crate::order::{Outcome, Span, Ticket};
+use crate::region::BoxCopy;
 use crate::shape::Geometry;
 use crate::tensor_map::Tiling;
-use crate::{Limits, Platform, Result};
+use crate::{Device, Priority, Result};
 
 /// Every back end aligns its allocations to this many bytes.
 pub(crate) const ALIGNMENT: usize = 256;
 
-/// A back end's stream. It is never destroyed, so a copy of it is always valid.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A back end's stream. Those that the runtime makes are never destroyed.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RawStream(pub usize);
 
 /// A back end's event.
 #[derive(Clone, Copy)]
 pub(crate) struct RawEvent(pub usize);
 
-/// The two addresses of some host memory that a device can write.
-pub(crate) struct Mapped {
-    pub host: usize,
-    pub device: usize,
+/// A back end's graph, ready to launch.
+#[derive(Clone, Copy)]
+pub(crate) struct RawGraph(pub usize);
+
+/// A back end's module. It is never unloaded.
+#[derive(Clone, Copy)]
+pub(crate) struct RawModule(pub usize);
+
+/// Where memory lives. The host and the device use one address for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Memory {
+    Device,
+    /// On the host, where the device can reach it.
+    Pinned,
+    /// Wherever it was last used.
+    Managed,
 }
 
-/// What never changes about a device.
-pub(crate) struct Properties {
-    pub platform: Platform,
-    pub ordinal: usize,
-    pub name: String,
-    pub architecture: String,
-    pub warp_size: usize,
-    /// The multiprocessors that a cooperative launch can use: all of them, or none.
-    pub cooperating_units: usize,
-    pub limits: Limits,
-    /// Memory is allocated and freed in stream order.
-    pub pooled: bool,
+/// What a fill repeats. The address is a multiple of its size.
+#[derive(Clone, Copy)]
+pub(crate) enum Word {
+    U8(u8),
+    U16(u16),
+    U32(u32),
 }
 
 /// A kernel instance that is ready to launch on one device.
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
     pub name: &'static str,
-    /// None on the CPU, which runs the host's own code.
-    pub module: Option<Module>,
+    /// None on the CPU, which runs the host's own code, and for another compiler's kernel.
+    pub code: Option<&'static Code>,
+    /// The back end's handle to the entry point.
+    pub entry: usize,
     pub max_threads: usize,
     /// The most bytes of shared memory that a launch can add to what the kernel declares.
     pub max_shared: usize,
@@ -57,19 +67,27 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    pub fn new(device: &Device, name: &'static str, entry: Entry) -> Self {
+        Self {
+            name,
+            code: None,
+            entry: entry.handle,
+            max_threads: entry.max_threads.min(device.limits().block_threads),
+            max_shared: device.limits().shared_bytes.saturating_sub(entry.shared_bytes),
+            variables: &[],
+        }
+    }
+
     /// Where it prints through a [`Printer`], if it takes one.
     #[inline]
     pub fn prints(&self) -> Option<&'static [PrintSite]> {
-        self.module.as_ref()?.code.prints
+        self.code?.prints
     }
 }
 
-/// GPU code that has been loaded, for good.
-#[derive(Clone, Copy)]
-pub(crate) struct Module {
-    pub code: &'static Code,
-    /// The back end's handle to the entry point.
-    pub entry: usize,
+/// An entry point of a module.
+pub(crate) struct Entry {
+    pub handle: usize,
     /// The driver's limit on a block, which follows from the registers that the code uses.
     pub max_threads: usize,
     /// The shared memory that the code declares.
@@ -87,6 +105,7 @@ pub(crate) struct Dispatch<'a> {
     pub buffers: &'a [Span],
     pub printer: Option<&'a Printer>,
     pub geometry: &'a Geometry,
+    pub site: &'static Location<'static>,
 }
 
 /// One device. Any thread may call any method.
@@ -95,7 +114,7 @@ pub(crate) struct Dispatch<'a> {
 /// For each unsafe method: handles must be live and come from this driver, sizes must not be zero, and
 /// memory must stay valid and free of conflicting use until the stream has done the work.
 pub(crate) trait Driver: Send + Sync {
-    fn create_stream(&self) -> Result<RawStream>;
+    fn create_stream(&self, priority: Priority) -> Result<RawStream>;
     /// Blocks until the stream is idle.
     unsafe fn synchronize(&self, stream: RawStream) -> Result<()>;
 
@@ -110,17 +129,57 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn destroy_event(&self, event: RawEvent) -> Result<()>;
 
     /// An address that the stream's later work can use, or none if memory is exhausted.
-    unsafe fn allocate(&self, stream: RawStream, bytes: usize) -> Result<Option<usize>>;
-    /// Frees in stream order if the device is [pooled](Properties::pooled), and otherwise at once.
-    unsafe fn free(&self, stream: RawStream, address: usize, bytes: usize) -> Result<()>;
-    /// Gives back the memory that the pool holds unused.
-    fn trim(&self) -> Result<()>;
-    /// Uninitialised, and never freed.
-    fn allocate_mapped(&self, bytes: usize) -> Result<Mapped>;
+    unsafe fn allocate(
+        &self,
+        stream: RawStream,
+        memory: Memory,
+        bytes: usize,
+    ) -> Result<Option<usize>>;
+    /// Frees memory that nothing uses. It may wait for the whole device.
+    unsafe fn free(&self, memory: Memory, address: usize, bytes: usize) -> Result<()>;
+    /// The bytes that no process has taken.
+    fn free_memory(&self) -> Result<usize>;
+    /// The driver's own pool of device memory.
+    fn pool(&self) -> Option<&dyn DriverPool> {
+        None
+    }
 
-    unsafe fn zero(&self, stream: RawStream, address: usize, bytes: usize) -> Result<()>;
-    /// Either address may be the host's, and then the call may block.
+    unsafe fn fill(&self, stream: RawStream, to: usize, word: Word, count: usize) -> Result<()>;
+    /// Either address may be the host's or a peer's. With ordinary host memory the call may block.
     unsafe fn copy(&self, stream: RawStream, to: usize, from: usize, bytes: usize) -> Result<()>;
+
+    unsafe fn launch(
+        &self,
+        stream: RawStream,
+        launch: &Dispatch,
+        ticket: Ticket,
+    ) -> Result<Outcome>;
+
+    /// None on the CPU.
+    fn gpu(&self) -> Option<&dyn GpuDriver>;
+}
+
+/// Memory that a driver allocates and frees in stream order.
+pub(crate) trait DriverPool {
+    /// # Safety
+    /// The stream's work so far must come after every use of the memory.
+    unsafe fn free_in_order(&self, stream: RawStream, address: usize) -> Result<()>;
+    /// Gives back what the pool holds unused.
+    fn trim(&self) -> Result<()>;
+}
+
+/// What only a GPU does. The duties are those of [`Driver`].
+pub(crate) trait GpuDriver {
+    /// Whether `copy_box` can take it.
+    fn takes_box(&self, copy: &BoxCopy) -> bool;
+    /// As [`Driver::copy`].
+    unsafe fn copy_box(&self, stream: RawStream, copy: &BoxCopy) -> Result<()>;
+
+    /// From now on the stream's work is recorded, not run. Other streams and threads go on as usual.
+    unsafe fn begin_capture(&self, stream: RawStream) -> Result<()>;
+    unsafe fn end_capture(&self, stream: RawStream) -> Result<RawGraph>;
+    unsafe fn launch_graph(&self, stream: RawStream, graph: RawGraph) -> Result<()>;
+    unsafe fn destroy_graph(&self, graph: RawGraph) -> Result<()>;
 
     /// How well the device runs code for an architecture: higher is better, and none is not at all.
     fn rank(&self, architecture: &str) -> Option<u32>;
@@ -128,19 +187,18 @@ pub(crate) trait Driver: Send + Sync {
     fn encode_tensor_map(&self, _: &Tiling) -> Result<[u64; 16]> {
         unreachable!("this device has no tensor maps")
     }
-    /// The code must have a rank.
-    unsafe fn load(&self, code: &'static Code, entry: &CStr) -> Result<Module>;
+    /// The bytes must be a whole module for this platform. PTX ends with a zero.
+    unsafe fn load(&self, bytes: &[u8]) -> Result<RawModule>;
+    /// None if the module has no such kernel.
+    unsafe fn entry(&self, module: RawModule, name: &CStr) -> Result<Option<Entry>>;
     /// How many blocks of a valid size one multiprocessor can run at once.
-    unsafe fn occupancy(
-        &self,
-        function: &Function,
-        threads: usize,
-        shared_bytes: usize,
-    ) -> Result<usize>;
-    unsafe fn launch(
+    unsafe fn occupancy(&self, entry: usize, threads: usize, shared_bytes: usize) -> Result<usize>;
+    /// The geometry must be valid, and `parameters` must point to each of the kernel's.
+    unsafe fn launch_entry(
         &self,
         stream: RawStream,
-        launch: &Dispatch,
-        ticket: Ticket,
-    ) -> Result<Outcome>;
+        entry: usize,
+        geometry: &Geometry,
+        parameters: &mut [*const c_void],
+    ) -> Result<()>;
 }

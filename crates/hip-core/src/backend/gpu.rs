@@ -1,6 +1,6 @@
 //! What the two vendors' drivers have in common.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 use std::time::Duration;
@@ -8,20 +8,22 @@ use std::time::Duration;
 use hip_device::Dim3;
 use hip_device::abi::Header;
 
-use super::{Dispatch, Function};
+use super::{Dispatch, GpuDriver, RawStream};
 use crate::order::{INLINE_BUFFERS, Outcome, Ticket};
-use crate::{Error, Result};
+use crate::{Error, Priority, Result};
 
-/// Lays a launch out for `call`, which takes the entry point, the header and the parameters.
+/// Lays out the parameters of one of our kernels, and launches it.
+///
+/// # Safety
+/// As [`Driver::launch`](super::Driver::launch).
 #[inline]
-pub(super) fn launch(
+pub(super) unsafe fn launch(
+    gpu: &impl GpuDriver,
+    stream: RawStream,
     launch: &Dispatch,
     ticket: Ticket,
-    call: impl FnOnce(usize, &Header, *mut *mut c_void) -> Result<()>,
 ) -> Result<Outcome> {
-    let &Dispatch { function, arguments, buffers, printer, geometry, .. } = launch;
-    // Validation has shown that each size fits.
-    let narrow = |size: Dim3| [size.x as u32, size.y as u32, size.z as u32];
+    let &Dispatch { function, arguments, buffers, printer, geometry, site, .. } = launch;
     let header = Header {
         flags: pointer(ticket.flags),
         report: pointer(ticket.report),
@@ -43,14 +45,40 @@ pub(super) fn launch(
     }
     // A driver reads only as many parameters as the kernel has.
     parameters[2 + buffers.len()] = printer.map_or(ptr::null(), ptr::from_ref).cast();
-    call(entry(function), &header, parameters.as_mut_ptr().cast())?;
-    Ok(Outcome::Pending(function))
+    // SAFETY: these are the kernel's parameters, and the caller lends its buffers.
+    unsafe { gpu.launch_entry(stream, function.entry, geometry, parameters) }?;
+    Ok(Outcome::Pending(function, site))
 }
 
-/// The back end's handle to a function's entry point.
+/// A size that has been validated, and so fits.
 #[inline]
-pub(super) fn entry(function: &Function) -> usize {
-    function.module.as_ref().expect("a function on a GPU has a module").entry
+pub(super) fn narrow(size: Dim3) -> [u32; 3] {
+    [size.x as u32, size.y as u32, size.z as u32]
+}
+
+/// A lasting copy of a module, since a loader reads headers in place and may go back to them later.
+pub(super) fn aligned(bytes: &[u8]) -> *const c_void {
+    let words = vec![0u64; bytes.len().div_ceil(8)].leak();
+    bytemuck::cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
+    words.as_ptr().cast()
+}
+
+/// The driver's number for a priority. `range` gives those of its lowest and highest.
+pub(super) fn level(
+    priority: Priority,
+    range: impl FnOnce(&mut c_int, &mut c_int) -> Result<()>,
+) -> Result<c_int> {
+    let (mut low, mut high) = (0, 0);
+    range(&mut low, &mut high)?;
+    Ok(match priority {
+        Priority::Low => low,
+        Priority::Normal => 0,
+        Priority::High => high,
+    })
+}
+
+pub(super) fn pci_address([domain, bus, device]: [usize; 3]) -> Option<String> {
+    Some(format!("{domain:04x}:{bus:02x}:{device:02x}.0"))
 }
 
 /// The pointer that an address or a handle was made from.

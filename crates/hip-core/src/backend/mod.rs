@@ -11,7 +11,8 @@ mod gpu;
 mod nvidia;
 
 pub(crate) use driver::{
-    ALIGNMENT, Dispatch, Driver, Function, Mapped, Module, Properties, RawEvent, RawStream,
+    ALIGNMENT, Dispatch, Driver, DriverPool, Entry, Function, GpuDriver, Memory, RawEvent,
+    RawGraph, RawModule, RawStream, Word,
 };
 
 use crate::{Device, Platform};

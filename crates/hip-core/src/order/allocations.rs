@@ -4,25 +4,39 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, Range};
 
 use super::History;
-use crate::backend::{Driver, RawStream};
+use super::pool::Pool;
+use crate::backend::Memory;
 
 const HINTS: usize = 64;
 
-/// A block of device memory, held by its buffer and by each use in flight.
+/// Memory as the driver gave it.
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    pub memory: Memory,
+    pub start: usize,
+    pub bytes: usize,
+}
+
+/// A buffer's memory, held by its owners and by each use in flight.
 pub(crate) struct Allocation {
-    /// The buffer's bytes. Empty once it is dropped, when another buffer may get them.
-    buffer: Range<usize>,
+    /// The buffer's bytes. Empty once it has no owner, when another buffer may get them.
+    pub buffer: Range<usize>,
+    /// The buffer, and the graphs that use it. Together they have one hold.
+    pub owners: usize,
     holders: usize,
     pub history: History,
-    /// The driver's block, until it is freed.
-    block: Option<Range<usize>>,
-    /// The stream that allocated it.
-    home: RawStream,
+    /// None once it is given up, and for memory that other code will free.
+    block: Option<Block>,
+    /// The lane that allocated it.
+    home: usize,
 }
 
 /// Numbered allocations. The ledger's lock covers them, so that a launch takes no other.
 pub(crate) struct Allocations {
-    driver: &'static dyn Driver,
+    /// None on the CPU.
+    pub pool: Option<Pool>,
+    /// Blocks that nothing uses. They are freed once the ledger is unlocked, since that can block.
+    pub unfreed: Vec<Block>,
     entries: Vec<Allocation>,
     vacant: Vec<usize>,
     /// The number of each live buffer, by its address.
@@ -32,9 +46,10 @@ pub(crate) struct Allocations {
 }
 
 impl Allocations {
-    pub fn new(driver: &'static dyn Driver) -> Self {
+    pub fn new(pool: Option<Pool>) -> Self {
         Self {
-            driver,
+            pool,
+            unfreed: Vec::new(),
             entries: Vec::new(),
             vacant: Vec::new(),
             live: BTreeMap::new(),
@@ -42,10 +57,10 @@ impl Allocations {
         }
     }
 
-    /// Takes over a block that `home` has allocated, for a buffer from `start` to its end.
-    pub fn insert(&mut self, home: RawStream, block: Range<usize>, start: usize) {
-        let (buffer, history) = (start..block.end, History::default());
-        let allocation = Allocation { buffer, holders: 1, history, block: Some(block), home };
+    /// Adds a buffer that has one owner, and takes over the block that `home` has allocated for it.
+    pub fn insert(&mut self, buffer: Range<usize>, block: Option<Block>, home: usize) {
+        let (start, history) = (buffer.start, History::default());
+        let allocation = Allocation { buffer, owners: 1, holders: 1, history, block, home };
         let number = self.vacant.pop().unwrap_or(self.entries.len());
         match self.entries.get_mut(number) {
             Some(vacant) => *vacant = allocation,
@@ -54,11 +69,10 @@ impl Allocations {
         self.live.insert(start, number);
     }
 
-    /// Forgets the buffer at `start`, and passes its hold to the caller.
-    pub fn remove(&mut self, start: usize) -> usize {
-        let number = self.live.remove(&start).expect("a buffer is in its device's map");
-        self[number].buffer = 0..0;
-        number
+    /// Forgets a buffer that has no owner, and passes the owners' hold to the caller.
+    pub fn remove(&mut self, number: usize) {
+        let buffer = std::mem::take(&mut self[number].buffer);
+        self.live.remove(&buffer.start);
     }
 
     /// The live buffer that has a byte at this address, unless it is another device's.
@@ -93,18 +107,23 @@ impl Allocations {
         self[number].holders -= 1;
         if self[number].holders == 0 {
             // SAFETY: the buffer is gone, and so is every operation that used it.
-            unsafe { self.free(number, self[number].home) };
+            unsafe { self.reuse_behind(number, self[number].home) };
+            self.unfreed.extend(self.entries[number].block.take());
             self[number].history = History::default();
             self.vacant.push(number);
         }
     }
 
+    /// Lets a lane's later work have the memory, if it is of the kind that is pooled.
+    ///
     /// # Safety
-    /// Every use must be over by the time that the driver frees the memory.
-    pub unsafe fn free(&mut self, number: usize, stream: RawStream) {
-        if let Some(block) = self[number].block.take() {
-            // SAFETY: the caller's duty. A device too broken to free says so at its next call.
-            let _ = unsafe { self.driver.free(stream, block.start, block.len()) };
+    /// That work must come after every use.
+    pub unsafe fn reuse_behind(&mut self, number: usize, lane: usize) {
+        let is_pooled = |block: &mut Block| block.memory == Memory::Device;
+        if let Some(pool) = &mut self.pool
+            && let Some(block) = self.entries[number].block.take_if(is_pooled)
+        {
+            pool.put(lane, block);
         }
     }
 }

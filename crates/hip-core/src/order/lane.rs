@@ -4,16 +4,21 @@ use std::sync::Arc;
 use super::prints::Prints;
 use super::reports::Reports;
 use super::taints::Failure;
+use super::watcher::Watcher;
 use super::{Marker, Outcome, Stamp, Use};
 use crate::backend::RawStream;
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Priority, Result};
 
 /// A driver's stream and its operations in flight. It outlives the [`Stream`](crate::Stream) that owns
 /// it and then serves another, so dropping a stream neither waits nor strands any work.
 ///
 /// Every queue is in the order of submission.
 pub(super) struct Lane {
+    /// Where its work goes: its own stream, or another library's while it is adopted.
     pub stream: RawStream,
+    pub own_stream: RawStream,
+    pub purpose: Purpose,
+    pub watcher: Option<Watcher>,
     pub reports: Reports,
     pub prints: Option<Prints>,
     pub owned: bool,
@@ -33,11 +38,21 @@ pub(super) struct Lane {
     pub failures: VecDeque<Arc<Failure>>,
 }
 
+/// What a lane was last acquired for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Purpose {
+    pub priority: Priority,
+    pub adopted: Option<RawStream>,
+}
+
 impl Lane {
-    pub fn new(device: &Device) -> Result<Self> {
-        let stream = device.driver().create_stream()?;
+    pub fn new(device: &Device, purpose: Purpose) -> Result<Self> {
+        let stream = device.driver().create_stream(purpose.priority)?;
         Ok(Self {
             stream,
+            own_stream: stream,
+            purpose,
+            watcher: None,
             reports: Reports::new(device, stream)?,
             prints: None,
             owned: true,
@@ -65,6 +80,12 @@ impl Lane {
     pub fn take_failure(&mut self) -> Option<Error> {
         self.forget_returned_failures();
         self.failures.pop_front().map(|failure| failure.deliver())
+    }
+
+    /// The same, left for another call to return.
+    pub fn peek_failure(&mut self) -> Option<Error> {
+        self.forget_returned_failures();
+        self.failures.front().map(|failure| failure.error())
     }
 
     fn forget_returned_failures(&mut self) {

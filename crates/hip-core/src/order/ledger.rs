@@ -2,11 +2,14 @@ use std::sync::Arc;
 
 use super::allocations::Allocations;
 use super::lane::Lane;
+use super::loans::Loans;
+use super::pool::Pool;
 use super::prints::Output;
 use super::reports::SLOTS;
 use super::taints::Failure;
 use super::{Access, Marker, Outcome, Span, Stamp, Ticket, Use};
 use crate::backend::Driver;
+use crate::properties::Properties;
 use crate::{Device, Result, allocation};
 
 /// A lane gets an event after so many operations, so that they are retired even if nobody waits.
@@ -14,11 +17,10 @@ const MARKER_INTERVAL: u64 = SLOTS / 4;
 
 /// The memory and the work in flight of one device. No method waits for that work.
 pub(crate) struct Ledger {
-    driver: &'static dyn Driver,
-    /// Whether the driver frees in stream order.
-    pooled: bool,
+    pub(super) driver: &'static dyn Driver,
     pub(super) lanes: Vec<Lane>,
     pub allocations: Allocations,
+    pub(super) loans: Loans,
     /// What retired launches have printed, until it is shown.
     pub(super) output: Vec<Output>,
     /// Until a launch fails, no memory is tainted and retiring need not look.
@@ -26,28 +28,27 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(driver: &'static dyn Driver, pooled: bool) -> Self {
-        let allocations = Allocations::new(driver);
+    pub fn new(driver: &'static dyn Driver, properties: &Properties) -> Self {
         Self {
             driver,
-            pooled,
             lanes: Vec::new(),
-            allocations,
+            allocations: Allocations::new(Pool::new(driver, properties)),
+            loans: Loans::default(),
             output: Vec::new(),
             has_failed: false,
         }
     }
 
-    /// Gives up the hold of the buffer at `start`.
-    pub fn release(&mut self, start: usize) {
-        let allocation = self.allocations.remove(start);
+    /// Gives up the hold of a buffer that has lost its last owner.
+    pub fn release(&mut self, allocation: usize) {
+        self.loans.forget(&self.allocations[allocation].buffer);
+        self.allocations.remove(allocation);
         let users = self.allocations[allocation].history.conflicts(Access::Overwrite).iter();
         let mut pending = users.filter(|&&stamp| !self.is_retired(stamp));
         // Freeing behind a sole user, without waiting for it, lets its stream reuse the memory at once.
-        if let (true, Some(last), None) = (self.pooled, pending.next(), pending.next()) {
-            let stream = self.lanes[last.lane].stream;
-            // SAFETY: the pool frees in stream order, and this stream's work comes after all other uses.
-            unsafe { self.allocations.free(allocation, stream) };
+        if let (Some(last), None) = (pending.next(), pending.next()) {
+            // SAFETY: this lane's work comes after all other uses.
+            unsafe { self.allocations.reuse_behind(allocation, last.lane) };
         }
         // SAFETY: this is the buffer's hold, and each use has its own.
         unsafe { self.allocations.let_go(allocation) };
@@ -55,7 +56,7 @@ impl Ledger {
 
     /// The allocation of a borrowed slice that is not empty. `device` is this ledger's.
     #[inline]
-    pub(super) fn find(&mut self, device: &Device, span: &Span) -> Result<usize> {
+    pub fn find(&mut self, device: &Device, span: &Span) -> Result<usize> {
         self.allocations.find(span.start).ok_or_else(|| allocation::misplaced(span.start, device))
     }
 
@@ -177,6 +178,11 @@ impl Ledger {
             {
                 self.retire(earlier);
             }
+            if let Some(Outcome::Replay(recorded)) = self.lanes[through.lane].outcomes.front()
+                && recorded.has_failed()
+            {
+                self.fail_replays(&recorded.clone());
+            }
             self.retire_first(through.lane);
         }
     }
@@ -186,7 +192,7 @@ impl Ledger {
         Stamp { lane, sequence: self.lanes[lane].last() }
     }
 
-    fn is_retired(&self, stamp: Stamp) -> bool {
+    pub(super) fn is_retired(&self, stamp: Stamp) -> bool {
         stamp.sequence <= self.lanes[stamp.lane].retired
     }
 
@@ -208,7 +214,7 @@ impl Ledger {
     }
 
     /// The first marker behind an operation in flight, recorded now if there is none.
-    fn marker_behind(&mut self, stamp: Stamp) -> Result<Arc<Marker>> {
+    pub(super) fn marker_behind(&mut self, stamp: Stamp) -> Result<Arc<Marker>> {
         let markers = &self.lanes[stamp.lane].markers;
         let first = markers.partition_point(|marker| marker.stamp.sequence < stamp.sequence);
         markers.get(first).cloned().map_or_else(|| self.mark(stamp.lane, false), Ok)
@@ -220,12 +226,12 @@ impl Ledger {
         lane.retired += 1;
         let sequence = lane.retired;
 
-        if let (Some(prints), Outcome::Pending(function)) = (&mut lane.prints, &outcome)
+        if let (Some(prints), Outcome::Pending(function, _)) = (&mut lane.prints, &outcome)
             && function.prints().is_some()
         {
             self.output.push(prints.take(function, lane.reports.of(sequence).printed));
         }
-        let failure = lane.reports.panic(sequence, outcome).map(Failure::new);
+        let failure = lane.reports.panic(sequence, &outcome).map(Failure::new);
         if let Some(failure) = &failure {
             self.has_failed = true;
             lane.add_failure(failure.clone());

@@ -6,21 +6,31 @@
 //! panicked, marks or clears the bytes that it wrote, and lets go of its allocations.
 
 mod allocations;
+mod faults;
 mod history;
 mod lane;
+mod lanes;
 mod ledger;
+mod loans;
 mod marker;
+mod pool;
 mod prints;
+mod replay;
 mod reports;
 mod schedule;
 mod taints;
+mod watcher;
 
 use std::ops::Range;
 
+pub(crate) use allocations::Block;
 pub(crate) use history::History;
 pub(crate) use ledger::Ledger;
+pub(crate) use loans::Loan;
 pub(crate) use marker::Marker;
-pub(crate) use reports::{Outcome, Ticket};
+pub(crate) use replay::Recorded;
+pub(crate) use reports::{Outcome, Reports, Ticket};
+pub(crate) use watcher::is_watcher;
 
 /// Names an operation: its lane, and its place there, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +40,7 @@ pub(crate) struct Stamp {
 }
 
 /// What an operation does with some memory.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Access {
     Read,
     /// It may read and write any of the bytes, as a kernel does.
@@ -40,7 +50,7 @@ pub(crate) enum Access {
 }
 
 /// The bytes of a slice, and what an operation does with them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: usize,
     pub bytes: usize,
@@ -50,6 +60,12 @@ pub(crate) struct Span {
 impl Span {
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.bytes
+    }
+
+    /// Whether the two share a byte that one of them writes.
+    fn conflicts_with(&self, other: &Self) -> bool {
+        let writes = self.access != Access::Read || other.access != Access::Read;
+        writes && self.start.max(other.start) < self.range().end.min(other.range().end)
     }
 }
 

@@ -4,14 +4,14 @@ use std::ptr;
 
 use hip_device::abi::{PRINTS, Print, Printer};
 
-use super::reports::{device_zeros, mapped_zeros};
-use crate::backend::{Function, Mapped, RawStream};
+use super::reports::{device_zeros, pinned_zeros};
+use crate::backend::{Function, RawStream};
 use crate::{Device, Result};
 
 /// One stream's ring of prints, made when it first launches a kernel that prints.
 pub(super) struct Prints {
     count: usize,
-    ring: Mapped,
+    ring: usize,
     /// The number of the last print of a retired launch.
     read: u64,
     /// The launches that have been given a printer since the stream was last drained for its prints.
@@ -21,14 +21,19 @@ pub(super) struct Prints {
 impl Prints {
     pub fn new(device: &Device, stream: RawStream) -> Result<Self> {
         let count = device_zeros::<u64>(device, stream, 1)?;
-        Ok(Self { count, ring: mapped_zeros::<Print>(device, PRINTS)?, read: 0, launches: 0 })
+        Ok(Self {
+            count,
+            ring: pinned_zeros::<Print>(device, stream, PRINTS)?,
+            read: 0,
+            launches: 0,
+        })
     }
 
     pub fn printer(&mut self) -> Printer {
         self.launches += 1;
         Printer {
             count: ptr::with_exposed_provenance_mut(self.count),
-            ring: ptr::with_exposed_provenance_mut(self.ring.device),
+            ring: ptr::with_exposed_provenance_mut(self.ring),
             last: self.read + PRINTS,
         }
     }
@@ -36,7 +41,7 @@ impl Prints {
     /// Takes the prints of the first launch in flight, which is over and left the count at `end`.
     #[cold]
     pub fn take(&mut self, function: &'static Function, end: u64) -> Output {
-        let (ring, start) = (ptr::with_exposed_provenance::<Print>(self.ring.host), self.read);
+        let (ring, start) = (ptr::with_exposed_provenance::<Print>(self.ring), self.read);
         // SAFETY: the place is in the ring, and no launch may write it again until `read` has passed it.
         let at = |number| unsafe { ring.add((number % PRINTS) as usize).read() };
         let numbers = start + 1..=end.min(start + PRINTS);

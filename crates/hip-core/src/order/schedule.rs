@@ -6,46 +6,13 @@ use hip_device::abi::Printer;
 
 use super::lane::Lane;
 use super::prints::{Output, Prints};
-use super::{Ledger, Marker, Outcome, Span, Stamp, Ticket};
-use crate::backend::RawStream;
+use super::{Block, Ledger, Loan, Marker, Outcome, Span, Stamp, Ticket};
 use crate::{Device, Platform, Result};
 
 /// At most so many launches share a lane's ring of prints, so that a host that runs ahead loses none.
 const PRINTING_LAUNCHES: usize = 16;
 
 impl Device {
-    /// An idle lane that no stream owns, or else a new one.
-    pub(crate) fn acquire_lane(&self) -> Result<(usize, RawStream)> {
-        let mut ledger = self.ledger();
-        for index in 0..ledger.lanes.len() {
-            if ledger.lanes[index].owned {
-                continue;
-            }
-            ledger.poll(index)?;
-            let lane = &mut ledger.lanes[index];
-            if lane.outcomes.is_empty() {
-                lane.owned = true;
-                lane.failures.clear();
-                return Ok((index, lane.stream));
-            }
-        }
-        drop(ledger);
-
-        let lane = Lane::new(self)?;
-        let (stream, mut ledger) = (lane.stream, self.ledger());
-        ledger.lanes.push(lane);
-        Ok((ledger.lanes.len() - 1, stream))
-    }
-
-    pub(crate) fn release_lane(&self, lane: usize) {
-        // Nobody else might ever show them. A broken device says so at its next call.
-        let _ = self.show_prints(lane, 1);
-        let mut ledger = self.ledger();
-        ledger.lanes[lane].owned = false;
-        // Without the marker the lane merely stays out of use.
-        let _ = ledger.mark_end(lane);
-    }
-
     /// Adds an operation to a lane. `work` hands it to the driver, and must not block on a GPU.
     #[inline]
     pub(crate) fn submit(
@@ -55,26 +22,25 @@ impl Device {
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<()> {
         if self.platform() == Platform::Cpu {
-            return self.run_now(lane, spans, work);
+            return self.run_now(lane, self.lend(spans)?, work);
         }
-        self.ledger_with_room(lane)?.submit(self, lane, spans, work).map(drop)
+        let submitted = self.ledger_with_room(lane)?.submit(self, lane, spans, work);
+        self.blame(submitted).map(drop)
     }
 
-    /// The CPU works while the caller still borrows the memory, so nothing can conflict with it.
+    /// The CPU works on the calling thread, with the memory lent to it.
     #[inline(never)]
-    fn run_now(
+    pub(super) fn run_now(
         &self,
         lane: usize,
-        spans: &[Span],
+        loan: Loan,
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<()> {
-        for span in spans.iter().filter(|span| span.bytes > 0) {
-            self.ledger().find(self, span)?;
-        }
         let outcome = work(Ticket::default())?;
         let mut ledger = self.ledger();
-        let stamp = ledger.submit(self, lane, spans, |_| Ok(outcome))?;
+        let stamp = ledger.submit(self, lane, loan.spans(), |_| Ok(outcome))?;
         ledger.retire(stamp);
+        drop(ledger);
         Ok(())
     }
 
@@ -88,7 +54,8 @@ impl Device {
 
     /// A timed marker behind a lane's work so far.
     pub(crate) fn record(&self, lane: usize) -> Result<Arc<Marker>> {
-        self.ledger_after_pause(lane, None)?.mark(lane, true)
+        let marker = self.ledger_after_pause(lane, None)?.mark(lane, true);
+        self.blame(marker)
     }
 
     /// Holds a lane's later work back until an operation is over.
@@ -98,7 +65,7 @@ impl Device {
 
     /// Blocks until a marker is done, and retires what came before it.
     pub(crate) fn reach(&self, marker: &Marker) -> Result<()> {
-        marker.synchronize()?;
+        self.blame(marker.synchronize())?;
         self.retire(marker.stamp);
         Ok(())
     }
@@ -109,7 +76,7 @@ impl Device {
         let (stream, end) = (ledger.lanes[lane].stream, ledger.end(lane));
         drop(ledger);
         // SAFETY: the lane's stream is this driver's.
-        unsafe { self.driver().synchronize(stream) }?;
+        self.blame(unsafe { self.driver().synchronize(stream) })?;
         self.retire(end);
         Ok(())
     }
@@ -118,7 +85,7 @@ impl Device {
         let mut ledger = self.ledger();
         ledger.retire(through);
         let output = std::mem::take(&mut ledger.output);
-        drop(ledger);
+        self.unlock_and_free(ledger);
         output.into_iter().for_each(Output::show);
     }
 
@@ -134,7 +101,7 @@ impl Device {
     }
 
     /// Drains a lane that has had so many launches that print since it was last drained here.
-    fn show_prints(&self, lane: usize, launches: usize) -> Result<()> {
+    pub(super) fn show_prints(&self, lane: usize, launches: usize) -> Result<()> {
         let mut ledger = self.ledger();
         let prints = ledger.lanes[lane].prints.as_mut();
         let Some(prints) = prints.filter(|prints| prints.launches >= launches) else {
@@ -145,9 +112,23 @@ impl Device {
         self.drain(lane)
     }
 
+    /// Waits by events, since another thread's lane may let go of an adopted stream at any time.
     pub(crate) fn drain_all(&self) -> Result<()> {
         let lanes = self.ledger().lanes.len();
-        (0..lanes).try_for_each(|lane| self.drain(lane))
+        (0..lanes).try_for_each(|lane| {
+            let marker = self.ledger().mark(lane, false);
+            self.reach(&*self.blame(marker)?)
+        })
+    }
+
+    /// Frees the blocks that the ledger has given up.
+    pub(crate) fn unlock_and_free(&self, mut ledger: MutexGuard<Ledger>) {
+        let blocks = std::mem::take(&mut ledger.allocations.unfreed);
+        drop(ledger);
+        for Block { memory, start, bytes } in blocks {
+            // SAFETY: nothing uses the block. A device too broken to free says so at its next call.
+            let _ = unsafe { self.driver().free(memory, start, bytes) };
+        }
     }
 
     /// The first failure among a lane's retired launches that no call has yet returned.
@@ -155,14 +136,19 @@ impl Device {
         self.ledger().lanes[lane].take_failure().map_or(Ok(()), Err)
     }
 
+    /// The same, left for another call to return.
+    pub(crate) fn peek_failure(&self, lane: usize) -> Result<()> {
+        self.ledger().lanes[lane].peek_failure().map_or(Ok(()), Err)
+    }
+
     #[inline]
-    fn ledger_with_room(&self, lane: usize) -> Result<MutexGuard<'static, Ledger>> {
+    pub(super) fn ledger_with_room(&self, lane: usize) -> Result<MutexGuard<'static, Ledger>> {
         let ledger = self.ledger();
         if ledger.has_room(lane) {
             return Ok(ledger);
         }
         drop(ledger);
-        self.wait_for_room(lane)
+        self.blame(self.wait_for_room(lane))
     }
 
     #[cold]

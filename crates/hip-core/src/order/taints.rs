@@ -25,6 +25,10 @@ impl Failure {
     /// The error for a call to return.
     pub fn deliver(&self) -> Error {
         self.returned.store(true, Relaxed);
+        self.error()
+    }
+
+    pub fn error(&self) -> Error {
         Error::Panic(self.panic.clone())
     }
 }

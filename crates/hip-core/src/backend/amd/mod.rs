@@ -8,8 +8,8 @@ macro_rules! call {
 }
 
 mod architecture;
+mod code;
 mod gpu;
-mod pool;
 
 use std::ffi::c_int;
 use std::fs;
@@ -19,21 +19,21 @@ use hip_device::Dim3;
 use hip_ffi::runtime::{Runtime, hipDeviceProp_tR0600, hipError_t, hipErrorNoDevice, hipSuccess};
 
 use self::gpu::Gpu;
-use super::gpu::{error, output, text, unless};
-use super::{Properties, Reason};
-use crate::{Device, Limits, Platform, Result};
+use super::Reason;
+use super::gpu::{error, output, pci_address, text, unless};
+use crate::properties::Properties;
+use crate::{Device, Features, Limits, Platform, Result, Version, Versions};
 
 /// Older runtimes cannot load code for the generic architectures.
-const OLDEST_VERSION: (c_int, c_int) = (6, 4);
+const OLDEST_VERSION: Version = Version { major: 6, minor: 4 };
 
 pub(super) fn open() -> Result<Vec<Device>, Reason> {
     let runtime = Runtime::load().map_err(|why| format!("{why}; install ROCm 6.4 or later"))?;
     let runtime: &Runtime = Box::leak(Box::new(runtime));
     // SAFETY: the call writes an integer.
-    let version = unsafe { output(|version| call!(runtime, hipRuntimeGetVersion(version))) }?;
-    let (major, minor) = (version / 10_000_000, version / 100_000 % 100);
-    if (major, minor) < OLDEST_VERSION {
-        return Err(format!("the HIP runtime is {major}.{minor}; install ROCm 6.4 or later").into());
+    let own = version(unsafe { output(|own| call!(runtime, hipRuntimeGetVersion(own))) }?);
+    if own < OLDEST_VERSION {
+        return Err(format!("the HIP runtime is {own}; install ROCm 6.4 or later").into());
     }
     // SAFETY: the first call takes no pointer, and the second writes an integer.
     let count = unsafe {
@@ -44,7 +44,14 @@ pub(super) fn open() -> Result<Vec<Device>, Reason> {
         "the HIP runtime finds no device; check HIP_VISIBLE_DEVICES, and that this user may open \
          /dev/kfd (usually the `render` group)",
     )?;
-    Ok((0..count).map(|ordinal| device(runtime, ordinal)).collect::<Result<_>>()?)
+    // SAFETY: the call writes an integer.
+    let driver = unsafe { output(|driver| call!(runtime, hipDriverGetVersion(driver))) }?;
+    let versions = Versions { runtime: Some(own), driver: Some(version(driver)) };
+    Ok((0..count).map(|ordinal| device(runtime, versions, ordinal)).collect::<Result<_>>()?)
+}
+
+fn version(number: c_int) -> Version {
+    Version { major: number as u32 / 10_000_000, minor: number as u32 / 100_000 % 100 }
 }
 
 /// The kernel driver lists processors too, as nodes without SIMD units.
@@ -57,7 +64,7 @@ pub(super) fn has_hardware() -> bool {
     Path::new("/dev/kfd").exists() && nodes.is_ok_and(|nodes| nodes.flatten().any(is_gpu))
 }
 
-fn device(runtime: &'static Runtime, ordinal: c_int) -> Result<Device> {
+fn device(runtime: &'static Runtime, versions: Versions, ordinal: c_int) -> Result<Device> {
     // SAFETY: the call fills a struct of integers.
     let facts: hipDeviceProp_tR0600 =
         unsafe { output(|facts| call!(runtime, hipGetDevicePropertiesR0600(facts, ordinal))) }?;
@@ -68,6 +75,11 @@ fn device(runtime: &'static Runtime, ordinal: c_int) -> Result<Device> {
         name: text(&facts.name),
         architecture: architecture::processor(&text(&facts.gcnArchName)).into(),
         warp_size: facts.warpSize as usize,
+        multiprocessors: facts.multiProcessorCount as usize,
+        cache_bytes: Some(facts.l2CacheSize as usize),
+        pci_address: pci_address(
+            [facts.pciDomainID, facts.pciBusID, facts.pciDeviceID].map(|part| part as usize),
+        ),
         cooperating_units: (facts.cooperativeLaunch.min(1) * facts.multiProcessorCount) as usize,
         limits: Limits {
             block_threads: Limits::BLOCK_THREADS.min(facts.maxThreadsPerBlock as usize),
@@ -83,9 +95,15 @@ fn device(runtime: &'static Runtime, ordinal: c_int) -> Result<Device> {
             shared_bytes: facts.sharedMemPerBlock,
             memory_bytes: facts.totalGlobalMem,
         },
-        pooled: true,
+        features: Features {
+            cooperative_launch: facts.cooperativeLaunch != 0,
+            managed_memory: facts.managedMemory != 0,
+            integrated: facts.integrated != 0,
+        },
+        versions,
     };
-    Ok(Device::new(Box::new(Gpu::new(runtime, &properties)), properties))
+    let gpu = Gpu { runtime, ordinal, processor: properties.architecture.clone() };
+    Ok(Device::new(Box::new(gpu), properties))
 }
 
 fn check(runtime: &Runtime, call: &'static str, status: hipError_t) -> Result<()> {

@@ -1,0 +1,106 @@
+//! Shares streams and memory with other code in the process.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+
+use hip_device::Value;
+use smallvec::SmallVec;
+
+use crate::allocation::Hold;
+use crate::backend::RawStream;
+use crate::order::{Access, INLINE_BUFFERS, Outcome, Span};
+use crate::{Buffer, Device, Error, Platform, Priority, Result, Slice, Stream};
+
+/// A borrowed slice, and what [external](Stream::external) work does with it.
+#[derive(Debug)]
+pub struct Use<'a>(Span, PhantomData<&'a ()>);
+
+impl<T> Slice<T> {
+    /// External work reads these elements.
+    pub fn reading(&self) -> Use<'_> {
+        Use(self.span(Access::Read), PhantomData)
+    }
+
+    /// External work may read and write these elements.
+    pub fn writing(&mut self) -> Use<'_> {
+        Use(self.span(Access::Update), PhantomData)
+    }
+
+    /// External work writes all these elements and reads none, which clears any failure that they carry.
+    pub fn overwriting(&mut self) -> Use<'_> {
+        Use(self.span(Access::Overwrite), PhantomData)
+    }
+}
+
+impl Stream {
+    /// The vendor's handle: a `hipStream_t` or a `CUstream`, in the device's primary context. It is valid
+    /// while this stream lives, and null on the CPU.
+    pub fn as_raw(&self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.raw().0)
+    }
+
+    /// A stream whose work goes to another library's `hipStream_t` or `CUstream`. Null is the vendor's
+    /// default stream. Dropping the result neither destroys that stream nor waits for it.
+    ///
+    /// # Safety
+    /// The handle must be a stream of this device, on NVIDIA in its primary context, and must outlive the
+    /// result. It must not be capturing, nor be the vendor's per-thread stream.
+    pub unsafe fn from_raw(device: &Device, handle: *mut c_void) -> Result<Self> {
+        Self::new(device, Priority::Normal, Some(RawStream(handle.expose_provenance())))
+    }
+
+    /// Lets another library queue work on this stream's [handle](Self::as_raw), which `queue` is given.
+    ///
+    /// That work is then ordered against other streams, keeps its buffers alive, passes on their failures
+    /// and can be captured, as a launch does. On the CPU, `queue` does the work itself.
+    ///
+    /// # Safety
+    /// The work must do no more with our buffers than `uses` says, and must leave valid elements.
+    #[track_caller]
+    pub unsafe fn external<R>(
+        &self,
+        uses: &[Use],
+        queue: impl FnOnce(*mut c_void) -> R,
+    ) -> Result<R> {
+        if self.device().platform() == Platform::Cpu {
+            self.refuse_in_capture("hold external work on the CPU")?;
+        }
+        let spans: &SmallVec<[_; INLINE_BUFFERS]> = &uses.iter().map(|used| used.0).collect();
+        let _loan = self.device().lend(spans)?;
+        // The ledger is unlocked while `queue` runs, so one operation goes before the work and one behind.
+        self.claim(spans)?;
+        let queued = catch_unwind(AssertUnwindSafe(|| queue(self.as_raw())));
+        let outcome = Outcome::External(Location::caller());
+        let held = self.submit(spans, |_| Ok(outcome)).inspect_err(|_| _ = self.drain());
+        let result = queued.unwrap_or_else(|panic| resume_unwind(panic));
+        held.map(|()| result)
+    }
+}
+
+impl<T: Value> Buffer<T> {
+    /// A buffer over memory that other code has allocated, and will free.
+    ///
+    /// # Errors
+    /// If the pointer is null or misaligned, or a live buffer has some of the memory.
+    ///
+    /// # Safety
+    /// The device must be able to reach `len` valid elements there, until the buffer and the graphs that
+    /// use it are dropped and their work is over. The runtime knows only of the work that is queued through
+    /// this buffer: order all other uses yourself, as by sharing one stream.
+    pub unsafe fn from_raw_parts(device: &Device, pointer: *mut T, len: usize) -> Result<Self> {
+        let address = pointer.expose_provenance();
+        let refusal = |reason| Error::ForeignMemory { address, len, reason };
+        let end = len.checked_mul(size_of::<T>()).and_then(|bytes| address.checked_add(bytes));
+        let end = end.ok_or_else(|| refusal("they would end beyond the address space"))?;
+        if end == address {
+            return Ok(Self::holding(None, len));
+        }
+        if pointer.is_null() || !pointer.is_aligned() {
+            return Err(refusal("the pointer is null, or is not aligned for the type"));
+        }
+        let hold = Hold::first(device, address..end, None, 0);
+        let hold = hold.ok_or_else(|| refusal("a live buffer has some of that memory"))?;
+        Ok(Self::holding(Some(hold), len))
+    }
+}

@@ -1,0 +1,131 @@
+//! Copies between ordinary host memory and a device.
+//!
+//! A GPU reaches only pinned memory, and a driver fills its own with one thread, which is several times
+//! slower than the bus. So large copies go through pinned chunks of ours, on several threads.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{ptr, thread};
+
+use crate::backend::Memory;
+use crate::order::Span;
+use crate::{Device, Platform, Result, Stream, allocation, unpoisoned};
+
+fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
+}
+fn chunk_bytes() -> usize {
+    knob("CH", 2048) << 10
+}
+
+/// Towards the device, or away from it.
+#[derive(Clone, Copy)]
+pub(crate) enum Direction {
+    Up,
+    Down,
+}
+
+/// The pinned chunks that no copy is using.
+#[derive(Default)]
+pub(crate) struct Chunks(Mutex<Vec<usize>>);
+
+impl Chunks {
+    fn take(&self, stream: &Stream) -> Result<usize> {
+        let spare = unpoisoned(self.0.lock()).pop();
+        let (device, raw) = (stream.device(), stream.raw());
+        spare.map_or_else(
+            || allocation::outside_the_pool(device, raw, Memory::Pinned, chunk_bytes()),
+            Ok,
+        )
+    }
+
+    pub fn free(&self, device: &Device) -> Result<()> {
+        let chunks = std::mem::take(&mut *unpoisoned(self.0.lock()));
+        // SAFETY: no copy is using them.
+        let free = |chunk| unsafe { device.driver().free(Memory::Pinned, chunk, chunk_bytes()) };
+        chunks.into_iter().try_for_each(free)
+    }
+}
+
+/// Queues or makes a copy between `span` and as many bytes at `host`.
+///
+/// # Safety
+/// Both must be borrowed until the stream is idle, and it must come after their conflicting uses.
+pub(crate) unsafe fn copy(
+    stream: &Stream,
+    direction: Direction,
+    span: Span,
+    host: usize,
+) -> Result<()> {
+    let copy = Staged { stream, direction, span, host, next: AtomicUsize::new(0) };
+    let threads = span.bytes / (knob("PER", 4096) << 10);
+    if threads < 2 || stream.device().platform() == Platform::Cpu {
+        // SAFETY: the caller's duty.
+        return unsafe { copy.queue(span.start, host, span.bytes) };
+    }
+    let threads = threads.min(knob("TH", 12)).min(Device::cpu().multiprocessors());
+    // SAFETY: the caller's duty.
+    let work = || unsafe { copy.work() };
+    thread::scope(|scope| {
+        // Fewer threads are only slower.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+        let own = work();
+        helpers
+            .into_iter()
+            .map(|helper| helper.join().expect("a copy does not panic"))
+            .fold(own, Result::and)
+    })
+}
+
+struct Staged<'a> {
+    stream: &'a Stream,
+    direction: Direction,
+    span: Span,
+    host: usize,
+    /// The offset of the first piece that no thread has taken.
+    next: AtomicUsize,
+}
+
+/// The duties of the unsafe methods are those of [`copy`].
+impl Staged<'_> {
+    /// Moves pieces through one chunk until none is left. Meanwhile the other threads keep the bus busy.
+    unsafe fn work(&self) -> Result<()> {
+        let device = self.stream.device();
+        let chunk = device.chunks().take(self.stream)?;
+        let size = chunk_bytes();
+        let offsets = std::iter::repeat_with(|| self.next.fetch_add(size, Relaxed));
+        for offset in offsets.take_while(|&offset| offset < self.span.bytes) {
+            let (host, bytes) = (self.host + offset, size.min(self.span.bytes - offset));
+            // SAFETY: the caller's duty; the chunk is this thread's, and is lost if a copy may still use it.
+            unsafe {
+                if let Direction::Up = self.direction {
+                    copy_on_host(chunk, host, bytes);
+                }
+                self.queue(self.span.start + offset, chunk, bytes)?;
+                device.driver().synchronize(self.stream.raw())?;
+                if let Direction::Down = self.direction {
+                    copy_on_host(host, chunk, bytes);
+                }
+            }
+        }
+        unpoisoned(device.chunks().0.lock()).push(chunk);
+        Ok(())
+    }
+
+    unsafe fn queue(&self, device: usize, host: usize, bytes: usize) -> Result<()> {
+        let (to, from) = match self.direction {
+            Direction::Up => (device, host),
+            Direction::Down => (host, device),
+        };
+        // SAFETY: the caller's duty.
+        unsafe { self.stream.device().driver().copy(self.stream.raw(), to, from, bytes) }
+    }
+}
+
+unsafe fn copy_on_host(to: usize, from: usize, bytes: usize) {
+    let (to, from) =
+        (ptr::with_exposed_provenance_mut(to), ptr::with_exposed_provenance::<u8>(from));
+    // SAFETY: the caller's duty.
+    unsafe { ptr::copy_nonoverlapping(from, to, bytes) }
+}
