@@ -10,6 +10,7 @@ pub use hip_core::{
     Buffer, Device, Error, Event, Func, KernelPanic, Launch, Limits, Platform, Result, Shape,
     Slice, Stream, architectures,
 };
+pub use hip_core::{Call, Range, range, traced};
 pub use hip_core::{ChunksMut, RowsMut};
 pub use hip_core::{
     Features, Graph, HostBuffer, HostView, Module, ModuleCall, ModuleKernel, Priority, Region,
@@ -96,4 +97,6 @@ mod manual {
     struct Runtime;
     #[doc = include_str!("../docs/threads.md")]
     struct Threads;
+    #[doc = include_str!("../docs/tracing.md")]
+    struct Tracing;
 }

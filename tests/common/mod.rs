@@ -3,7 +3,9 @@
 #![allow(dead_code, reason = "each test program uses its own few")]
 
 use std::io::Write;
+use std::process::Command;
 use std::sync::Arc;
+use std::{env, fs, thread};
 
 use hip::prelude::*;
 use hip::{Error, KernelPanic};
@@ -47,4 +49,29 @@ pub fn panic_of<T: std::fmt::Debug>(result: hip::Result<T>) -> Arc<KernelPanic> 
         Err(Error::Panic(panic)) => panic,
         other => panic!("expected a kernel's panic, not {other:?}"),
     }
+}
+
+const CHILD: &str = "TEST_IS_CHILD";
+
+/// A command that runs the calling test again, in a process of its own where [`is_child`] holds.
+pub fn child() -> Command {
+    // Under an emulator, a loader and its options come before the program.
+    let command = fs::read_to_string("/proc/self/cmdline").unwrap();
+    let command: Vec<_> = command.split_terminator('\0').collect();
+    let mut child = Command::new(command[0]);
+    child.args(&command[1..=command.len() - env::args().len()]);
+    child.args([thread::current().name().unwrap(), "--exact", "--nocapture"]).env(CHILD, "1");
+    child
+}
+
+pub fn is_child() -> bool {
+    env::var_os(CHILD).is_some()
+}
+
+/// The standard output and error of a command, which must succeed.
+pub fn output_of(command: &mut Command) -> (String, String) {
+    let output = command.output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{}: {err}", output.status);
+    (out, err)
 }

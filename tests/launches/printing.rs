@@ -1,31 +1,19 @@
 //! `println!` and its kin in a kernel.
 
-use std::process::Command;
-use std::{env, fs};
-
 use hip::prelude::*;
 
-use crate::common::{panic_of, stream};
+use crate::common::{child, is_child, output_of, panic_of, stream};
 
 /// Runs the calling test again in a process of its own, where `launches` runs. Here it returns what that
 /// wrote to standard output, between two marks, and to standard error.
 fn printed_by(launches: impl FnOnce(Stream) -> hip::Result<()>) -> Option<(String, String)> {
-    const CHILD: &str = "PRINTING_TEST_CHILD";
-    if env::var_os(CHILD).is_some() {
+    if is_child() {
         print!("\0");
         launches(stream()).unwrap();
         print!("\0");
         return None;
     }
-    // Under an emulator, a loader and its options come before the program.
-    let command = fs::read_to_string("/proc/self/cmdline").unwrap();
-    let command: Vec<_> = command.split_terminator('\0').collect();
-    let mut child = Command::new(command[0]);
-    child.args(&command[1..=command.len() - env::args().len()]);
-    child.args([std::thread::current().name().unwrap(), "--exact", "--nocapture"]).env(CHILD, "1");
-    let output = child.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(output.status.success(), "{err}");
+    let (out, err) = output_of(&mut child());
     Some((out.split('\0').nth(1).unwrap().into(), err))
 }
 

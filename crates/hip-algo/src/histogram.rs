@@ -11,9 +11,12 @@ pub fn histogram<T: Value, F: Fn(T) -> usize>(
     bin: impl Func<F>,
     counts: &mut Slice<usize>,
 ) -> Result<()> {
-    stream.fill_zeros(counts)?;
-    let shared_bins = if counts.len() <= SHARED_BINS { counts.len() } else { 0 };
-    count_bins(x, bin, counts).launch(stream, shape::<T>(x.len()).with_shared::<u32>(shared_bins))
+    hip::traced!("hip_algo::histogram", stream, x, counts).run(|| {
+        stream.fill_zeros(counts)?;
+        let shared_bins = if counts.len() <= SHARED_BINS { counts.len() } else { 0 };
+        count_bins(x, bin, counts)
+            .launch(stream, shape::<T>(x.len()).with_shared::<u32>(shared_bins))
+    })
 }
 
 /// Enough blocks that none can overflow a 32-bit count.

@@ -16,8 +16,10 @@ pub fn map<T: Value, U: Value, F: Fn(T) -> U>(
     f: impl Func<F>,
     out: &mut Slice<U>,
 ) -> Result<()> {
-    // The second read of each element is never used, and so never made.
-    zip(stream, x, x, hip::func!([f] |x: T, _: T| f(x)), out)
+    hip::traced!("hip_algo::map", stream, x, out).run(|| {
+        // The second read of each element is never used, and so never made.
+        zip(stream, x, x, hip::func!([f] |x: T, _: T| f(x)), out)
+    })
 }
 
 /// Writes `f(x[i], y[i])` to each `out[i]`.
@@ -31,9 +33,11 @@ pub fn zip<A: Value, B: Value, U: Value, F: Fn(A, B) -> U>(
     f: impl Func<F>,
     out: &mut Slice<U>,
 ) -> Result<()> {
-    check_len("y", y.len(), x.len())?;
-    check_len("out", out.len(), x.len())?;
-    zip_quads(x, y, f, out).launch(stream, x.len().div_ceil(4))
+    hip::traced!("hip_algo::zip", stream, x, y, out).run(|| {
+        check_len("y", y.len(), x.len())?;
+        check_len("out", out.len(), x.len())?;
+        zip_quads(x, y, f, out).launch(stream, x.len().div_ceil(4))
+    })
 }
 
 /// Each thread has one quad.

@@ -19,7 +19,9 @@ pub fn reduce<T: Value + Pod, Op: Fn(T, T) -> T>(
     op: impl Func<Op>,
     out: &mut Slice<T>,
 ) -> Result<()> {
-    in_two_steps(stream, x, identity, op, out, |out| unmapped(stream, x, identity, op, out))
+    hip::traced!("hip_algo::reduce", stream, x, out).run(|| {
+        in_two_steps(stream, x, identity, op, out, |out| unmapped(stream, x, identity, op, out))
+    })
 }
 
 /// [`reduce`] of `f(x[i])`, which is never stored.
@@ -34,7 +36,9 @@ pub fn map_reduce<T: Value, U: Value + Pod, F: Fn(T) -> U, Op: Fn(U, U) -> U>(
     op: impl Func<Op>,
     out: &mut Slice<U>,
 ) -> Result<()> {
-    in_two_steps(stream, x, identity, op, out, |out| mapped(stream, x, f, identity, op, out))
+    hip::traced!("hip_algo::map_reduce", stream, x, out).run(|| {
+        in_two_steps(stream, x, identity, op, out, |out| mapped(stream, x, f, identity, op, out))
+    })
 }
 
 /// `first` reduces `x` to as many values as it is given room for.

@@ -21,7 +21,8 @@ pub fn inclusive_scan<T: Value + Pod, Op: Fn(T, T) -> T>(
     op: impl Func<Op>,
     out: &mut Slice<T>,
 ) -> Result<()> {
-    scan(stream, x, Kind::Inclusive, identity, op, out)
+    hip::traced!("hip_algo::inclusive_scan", stream, x, out)
+        .run(|| scan(stream, x, Kind::Inclusive, identity, op, out))
 }
 
 /// Writes `x[0..i]`, combined, to each `out[i]`, so `out[0]` is `identity`. See [`inclusive_scan`].
@@ -35,7 +36,8 @@ pub fn exclusive_scan<T: Value + Pod, Op: Fn(T, T) -> T>(
     op: impl Func<Op>,
     out: &mut Slice<T>,
 ) -> Result<()> {
-    scan(stream, x, Kind::Exclusive, identity, op, out)
+    hip::traced!("hip_algo::exclusive_scan", stream, x, out)
+        .run(|| scan(stream, x, Kind::Exclusive, identity, op, out))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -20,11 +20,13 @@ pub fn select<T: Value + Pod, F: Fn(T) -> bool>(
     out: &mut Slice<T>,
     count: &mut Slice<usize>,
 ) -> Result<()> {
-    check_len("out", out.len(), x.len())?;
-    check_len("count", count.len(), 1)?;
-    let tiles = tuning::select::<T>().tiles(x.len());
-    let mut words = chain::scratch::<usize>(stream, tiles)?;
-    select_tiles(x, keep, &mut words, out, count).launch(stream, Shape::new(tiles, THREADS))
+    hip::traced!("hip_algo::select", stream, x, out, count).run(|| {
+        check_len("out", out.len(), x.len())?;
+        check_len("count", count.len(), 1)?;
+        let tiles = tuning::select::<T>().tiles(x.len());
+        let mut words = chain::scratch::<usize>(stream, tiles)?;
+        select_tiles(x, keep, &mut words, out, count).launch(stream, Shape::new(tiles, THREADS))
+    })
 }
 
 #[hip::kernel(max_threads = THREADS, min_blocks = tuning::SELECT_BLOCKS)]

@@ -15,7 +15,8 @@ use crate::{Number, reduce};
 /// # Errors
 /// If `out` does not have one element.
 pub fn sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Result<()> {
-    <T::Summand as Summand>::Home::add_up(stream, x.cast(), None, out.cast_mut())
+    hip::traced!("hip_algo::sum", stream, x, out)
+        .run(|| <T::Summand as Summand>::Home::add_up(stream, x.cast(), None, out.cast_mut()))
 }
 
 /// [`inclusive_scan`](crate::inclusive_scan) by addition. Integers wrap.
@@ -23,7 +24,14 @@ pub fn sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Resu
 /// # Errors
 /// If the lengths differ.
 pub fn inclusive_sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Result<()> {
-    <T::Summand as Summand>::Home::add_up(stream, x.cast(), Some(Kind::Inclusive), out.cast_mut())
+    hip::traced!("hip_algo::inclusive_sum", stream, x, out).run(|| {
+        <T::Summand as Summand>::Home::add_up(
+            stream,
+            x.cast(),
+            Some(Kind::Inclusive),
+            out.cast_mut(),
+        )
+    })
 }
 
 /// [`exclusive_scan`](crate::exclusive_scan) by addition. Integers wrap.
@@ -31,7 +39,14 @@ pub fn inclusive_sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T
 /// # Errors
 /// If the lengths differ.
 pub fn exclusive_sum<T: Number>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> Result<()> {
-    <T::Summand as Summand>::Home::add_up(stream, x.cast(), Some(Kind::Exclusive), out.cast_mut())
+    hip::traced!("hip_algo::exclusive_sum", stream, x, out).run(|| {
+        <T::Summand as Summand>::Home::add_up(
+            stream,
+            x.cast(),
+            Some(Kind::Exclusive),
+            out.cast_mut(),
+        )
+    })
 }
 
 pub trait Summand: Value + Pod {

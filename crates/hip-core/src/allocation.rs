@@ -6,7 +6,8 @@ use std::sync::RwLock;
 
 use crate::backend::{ALIGNMENT, Memory, RawStream};
 use crate::order::{Block, Span};
-use crate::{Device, Error, Result, Stream, unpoisoned};
+use crate::trace::note;
+use crate::{Device, Error, Result, Stream, traced, unpoisoned};
 
 /// The end and the device of each live buffer, by its start. All devices share one address space.
 /// It changes only under that device's ledger.
@@ -57,6 +58,7 @@ impl Drop for Hold {
         ledger.allocations[number].owners -= 1;
         if ledger.allocations[number].owners == 0 {
             unpoisoned(BUFFERS.write()).remove(&self.start);
+            note!(MEM, "released the buffer at {:#x}", self.start);
             ledger.release(number);
         }
         self.device.unlock_and_free(ledger);
@@ -74,6 +76,7 @@ pub(crate) fn create(stream: &Stream, memory: Memory, bytes: u128, align: usize)
     let block = allocate(stream, memory, padded as usize)?;
     let block = block.ok_or_else(|| exhausted(limited_by, bytes))?;
     let start = block.start.next_multiple_of(align);
+    note!(MEM, "allocated {bytes} bytes at {start:#x} on {stream:?}");
     let hold = Hold::first(device, start..start + bytes as usize, Some(block), stream.lane());
     Ok(hold.expect("new memory overlaps a buffer, so `from_raw_parts` outlived its memory"))
 }
@@ -86,6 +89,7 @@ fn allocate(stream: &Stream, memory: Memory, mut bytes: usize) -> Result<Option<
     if let Some(pool) = ledger.allocations.pool.as_mut().filter(|_| memory == Memory::Device) {
         bytes = pool.block_size(bytes);
         if let Some(start) = pool.take(stream.lane(), bytes) {
+            note!(MEM, "the pool has a block of {bytes} bytes");
             return Ok(Some(Block { memory, start, bytes }));
         }
         is_full = pool.is_full();
@@ -94,6 +98,7 @@ fn allocate(stream: &Stream, memory: Memory, mut bytes: usize) -> Result<Option<
     if is_full {
         device.empty_pool()?;
     }
+    note!(MEM, "asking the driver for {bytes} bytes of {memory:?} memory");
     // SAFETY: the stream is this device's, and the size is not zero.
     let attempt = || unsafe { device.driver().allocate(stream.lane_stream(), memory, bytes) };
     let start = match device.blame(attempt())? {
@@ -121,12 +126,14 @@ impl Device {
     /// That memory is otherwise kept for later buffers. An allocation that does not fit trims by itself,
     /// so this is for the sake of other libraries and processes.
     pub fn trim(&self) -> Result<()> {
-        // Retiring work gives up the memory that it held, and the second wait is for the frees.
-        self.drain_all()?;
-        self.empty_pool()?;
-        self.drain_all()?;
-        self.chunks().free(self)?;
-        self.driver().pool().map_or(Ok(()), |pool| pool.trim())
+        traced!("Device::trim", device = self).run(|| {
+            // Retiring work gives up the memory that it held, and the second wait is for the frees.
+            self.drain_all()?;
+            self.empty_pool()?;
+            self.drain_all()?;
+            self.chunks().free(self)?;
+            self.driver().pool().map_or(Ok(()), |pool| pool.trim())
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::allocation::{self, Hold};
 use crate::backend::Memory;
-use crate::{Result, Slice, Stream};
+use crate::{Result, Slice, Stream, traced};
 
 /// An array in device memory, made by [`Stream::upload`] or [`Stream::zeros`]. It dereferences to a
 /// [`Slice`].
@@ -15,7 +15,7 @@ pub struct Buffer<T> {
     address: usize,
     len: usize,
     /// None if it takes no memory.
-    _hold: Option<Hold>,
+    hold: Option<Hold>,
     element: PhantomData<T>,
 }
 
@@ -34,7 +34,7 @@ impl<T> Buffer<T> {
 
     pub(crate) fn holding(hold: Option<Hold>, len: usize) -> Self {
         let address = hold.as_ref().map_or(align_of::<T>(), Hold::start);
-        Self { address, len, _hold: hold, element: PhantomData }
+        Self { address, len, hold, element: PhantomData }
     }
 }
 
@@ -51,6 +51,13 @@ impl<T> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut Slice<T> {
         // SAFETY: the buffer owns the elements, and is borrowed as they are.
         unsafe { &mut *Slice::from_raw_parts(self.address, self.len) }
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        let _call = traced!("Buffer::drop", buffer = self);
+        self.hold = None;
     }
 }
 

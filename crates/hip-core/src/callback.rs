@@ -9,7 +9,7 @@ use futures_channel::oneshot;
 use hip_device::Value;
 
 use crate::order::{Access, is_watcher};
-use crate::{Error, Event, Result, Slice, Stream, allocation};
+use crate::{Error, Event, Result, Slice, Stream, allocation, traced};
 
 /// Set once a stream has had a callback. It says whether one has panicked.
 pub(crate) type Callbacks = OnceLock<Arc<AtomicBool>>;
@@ -21,13 +21,15 @@ impl Stream {
     /// stream's callbacks run in order, and do not hold back its later work. They may use the whole
     /// runtime, but must not block on a future of their own stream.
     pub fn callback(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
-        let Event { device, marker } = self.record()?;
-        let (lane, panicked) = (self.lane(), self.callbacks.get_or_init(Arc::default).clone());
-        self.device().when_reached(marker, move |reached| {
-            let result = reached.and_then(|()| device.peek_failure(lane));
-            if catch_unwind(AssertUnwindSafe(|| callback(result))).is_err() {
-                panicked.store(true, Relaxed);
-            }
+        traced!("Stream::callback", stream = self).run(|| {
+            let Event { device, marker } = self.record()?;
+            let (lane, panicked) = (self.lane(), self.callbacks.get_or_init(Arc::default).clone());
+            self.device().when_reached(marker, move |reached| {
+                let result = reached.and_then(|()| device.peek_failure(lane));
+                if catch_unwind(AssertUnwindSafe(|| callback(result))).is_err() {
+                    panicked.store(true, Relaxed);
+                }
+            })
         })
     }
 

@@ -8,7 +8,7 @@ use crate::order::Ledger;
 use crate::properties::Properties;
 use crate::staging::Chunks;
 use crate::variables::Variables;
-use crate::{Error, Features, Limits, Platform, Result, Versions, discovery, unpoisoned};
+use crate::{Error, Features, Limits, Platform, Result, Versions, discovery, traced, unpoisoned};
 
 /// A GPU, or the CPU. Cloning it is free, and any thread may use it.
 #[derive(Clone)]
@@ -30,24 +30,26 @@ impl Device {
     /// `HIP_PLATFORM=amd|nvidia|cpu` overrides the choice. Without it the CPU is chosen only under
     /// `HIP_CHECK=1` or where there is no GPU: a machine whose GPU cannot be used gets an error that says why.
     pub fn best() -> Result<Self> {
-        discovery::devices(1).map(|devices| devices[0].clone())
+        traced!("Device::best").run(|| discovery::devices(1).map(|devices| devices[0].clone()))
     }
 
     /// Every device of the platform that `HIP_PLATFORM` names. Without it, every usable GPU, or the
     /// CPU where there is no GPU. The list is never empty, and fails as [`best`](Self::best) does.
     pub fn all() -> Result<Vec<Self>> {
-        discovery::devices(usize::MAX)
+        traced!("Device::all").run(|| discovery::devices(usize::MAX))
     }
 
     /// One of [`all`](Self::all), counted from 0.
     pub fn get(index: usize) -> Result<Self> {
-        let all = Self::all()?;
-        all.get(index).cloned().ok_or(Error::NoSuchDevice { index, count: all.len() })
+        traced!("Device::get", index).run(|| {
+            let all = Self::all()?;
+            all.get(index).cloned().ok_or(Error::NoSuchDevice { index, count: all.len() })
+        })
     }
 
     /// The devices of one platform, whatever `HIP_PLATFORM` says. Where there are none, the error says why.
     pub fn of(platform: Platform) -> Result<Vec<Self>> {
-        discovery::open(platform).map(Vec::from)
+        traced!("Device::of", platform).run(|| discovery::open(platform).map(Vec::from))
     }
 
     /// The CPU, whatever `HIP_PLATFORM` says.
@@ -117,7 +119,7 @@ impl Device {
 
     /// The bytes that no process has taken. Dropped buffers count as taken until [`trim`](Self::trim).
     pub fn free_memory(&self) -> Result<usize> {
-        self.driver().free_memory()
+        traced!("Device::free_memory", device = self).run(|| self.driver().free_memory())
     }
 
     /// Each device is made once, and lives as long as the process.

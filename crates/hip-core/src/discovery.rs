@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use crate::trace::note;
 use crate::{Device, Error, Platform, Result, backend};
 
 /// The devices that the program should use, best first, and at least one. No further platform is
@@ -33,9 +34,13 @@ pub(crate) fn cpu() -> Device {
 /// A platform's devices: at least one.
 pub(crate) fn open(platform: Platform) -> Result<&'static [Device]> {
     static OPENED: [OnceLock<Result<Vec<Device>, String>>; 3] = [const { OnceLock::new() }; 3];
-    let opened = OPENED[platform as usize].get_or_init(|| match backend::open(platform) {
-        Ok(devices) if devices.is_empty() => Err("its driver finds no device".into()),
-        opened => opened.map_err(|reason| reason.to_string()),
+    let opened = OPENED[platform as usize].get_or_init(|| {
+        let opened = match backend::open(platform) {
+            Ok(devices) if devices.is_empty() => Err("its driver finds no device".into()),
+            opened => opened.map_err(|reason| reason.to_string()),
+        };
+        note!(LOAD, "the {platform} platform: {opened:?}");
+        opened
     });
     opened.as_deref().map_err(|reason| Error::Unavailable { platform, reason: reason.clone() })
 }

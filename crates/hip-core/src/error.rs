@@ -114,6 +114,15 @@ pub enum Error {
         expected: Vec<&'static str>,
     },
 
+    /// The file that `HIP_PROFILE` names cannot be made.
+    #[error("cannot write {}, which HIP_PROFILE names: {reason}", .path.display())]
+    Profile {
+        /// The file.
+        path: std::path::PathBuf,
+        /// The system's words.
+        reason: String,
+    },
+
     /// A platform was asked for, or its GPU is in the machine, but it cannot be used.
     #[error("cannot use the {platform} GPU: {reason}. Set HIP_PLATFORM=cpu to run on the CPU")]
     Unavailable {

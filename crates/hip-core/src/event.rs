@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::order::Marker;
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Result, traced};
 
 /// A point in a stream's work, made by [`Stream::record`](crate::Stream::record).
 ///
@@ -17,25 +17,27 @@ pub struct Event {
 impl Event {
     /// Blocks until the event has happened.
     pub fn synchronize(&self) -> Result<()> {
-        self.device.reach(&self.marker)
+        traced!("Event::synchronize", event = self).run(|| self.device.reach(&self.marker))
     }
 
     /// Whether the event has happened.
     pub fn is_done(&self) -> Result<bool> {
-        self.device.blame(self.marker.is_done())
+        traced!("Event::is_done", event = self).run(|| self.device.blame(self.marker.is_done()))
     }
 
     /// Waits for both events, and returns the device's time from `start` to this one, or zero if
     /// `start` came later.
     pub fn elapsed_since(&self, start: &Self) -> Result<Duration> {
-        if start.device != self.device {
-            let (start, end) = (start.device.to_string(), self.device.to_string());
-            return Err(Error::UnrelatedEvents { start, end });
-        }
-        start.synchronize()?;
-        self.synchronize()?;
-        // SAFETY: every event's marker is timed, and these are done and on one device.
-        unsafe { self.marker.since(&start.marker) }
+        traced!("Event::elapsed_since", event = self, start).run(|| {
+            if start.device != self.device {
+                let (start, end) = (start.device.to_string(), self.device.to_string());
+                return Err(Error::UnrelatedEvents { start, end });
+            }
+            start.synchronize()?;
+            self.synchronize()?;
+            // SAFETY: every event's marker is timed, and these are done and on one device.
+            unsafe { self.marker.since(&start.marker) }
+        })
     }
 }
 

@@ -5,37 +5,43 @@ use hip_device::Value;
 
 use crate::backend::{Driver, Memory, RawStream, Word};
 use crate::order::{Access, Outcome};
-use crate::{Buffer, Platform, Result, Slice, Stream};
+use crate::trace::Work;
+use crate::{Buffer, Platform, Result, Slice, Stream, traced};
 
 impl Stream {
     /// A new buffer of `len` zeros.
     pub fn zeros<T: Value + Zeroable>(&self, len: usize) -> Result<Buffer<T>> {
-        self.zeros_in(Memory::Device, len)
+        traced!("Stream::zeros", stream = self, len).run(|| self.zeros_in(Memory::Device, len))
     }
 
     /// A new buffer of `len` unspecified values. It saves the time that [`zeros`](Self::zeros) takes.
     pub fn unspecified<T: Value + Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        // Rust cannot read host memory that was never written.
-        if self.device().platform() == Platform::Cpu {
-            return self.zeros(len);
-        }
-        // SAFETY: a GPU's memory always holds some bits, and any are a `T`, so an empty write fills it.
-        let buffer = unsafe { Buffer::uninitialised(self, Memory::Device, len) }?;
-        self.initialise(&buffer, |_, _| Ok(()))?;
-        Ok(buffer)
+        traced!("Stream::unspecified", stream = self, len).run(|| {
+            // Rust cannot read host memory that was never written.
+            if self.device().platform() == Platform::Cpu {
+                return self.zeros(len);
+            }
+            // SAFETY: a GPU's memory always holds some bits, and any are a `T`, so an empty write fills it.
+            let buffer = unsafe { Buffer::uninitialised(self, Memory::Device, len) }?;
+            self.initialise(Work::Nothing, &buffer, |_, _| Ok(()))?;
+            Ok(buffer)
+        })
     }
 
     /// Sets every element to zero, in stream order.
     pub fn fill_zeros<T: Value + Zeroable>(&self, to: &mut Slice<T>) -> Result<()> {
-        self.transfer(&[to.span(Access::Overwrite)], zeroing(to))
+        traced!("Stream::fill_zeros", stream = self, to)
+            .run(|| self.transfer(filling(to), &[to.span(Access::Overwrite)], zeroing(to)))
     }
 
     /// Sets every element to `value`, in stream order.
     pub fn fill<T: Value + NoUninit>(&self, to: &mut Slice<T>, value: T) -> Result<()> {
-        let (start, bytes) = (to.address(), to.bytes());
-        // SAFETY: the operation owns the memory.
-        self.transfer(&[to.span(Access::Overwrite)], move |driver, raw| unsafe {
-            repeat(driver, raw, bytemuck::bytes_of(&value), start, bytes)
+        traced!("Stream::fill", stream = self, to, value = bytemuck::bytes_of(&value)).run(|| {
+            let (start, bytes) = (to.address(), to.bytes());
+            // SAFETY: the operation owns the memory.
+            self.transfer(filling(to), &[to.span(Access::Overwrite)], move |driver, raw| unsafe {
+                repeat(driver, raw, bytemuck::bytes_of(&value), start, bytes)
+            })
         })
     }
 
@@ -46,13 +52,14 @@ impl Stream {
     ) -> Result<Buffer<T>> {
         // SAFETY: the zeros fill it.
         let buffer = unsafe { Buffer::uninitialised(self, memory, len) }?;
-        self.initialise(&buffer, zeroing(&buffer))?;
+        self.initialise(filling(&buffer), &buffer, zeroing(&buffer))?;
         Ok(buffer)
     }
 
     /// A buffer that is made in a capture can be used before any replay, so it is written now as well.
     fn initialise<T>(
         &self,
+        what: Work,
         buffer: &Slice<T>,
         write: impl Fn(&dyn Driver, RawStream) -> Result<()> + Send + Sync + 'static,
     ) -> Result<()> {
@@ -61,8 +68,12 @@ impl Stream {
             let now = |_| write(device.driver(), self.lane_stream()).map(|()| Outcome::Success);
             device.submit(self.lane(), spans, now)?;
         }
-        self.transfer(spans, write)
+        self.transfer(what, spans, write)
     }
+}
+
+fn filling<T>(to: &Slice<T>) -> Work<'static> {
+    Work::Transfer("fill", to.bytes())
 }
 
 fn zeroing<T: Zeroable>(to: &Slice<T>) -> impl Fn(&dyn Driver, RawStream) -> Result<()> + use<T> {

@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 use crate::allocation::Hold;
 use crate::backend::RawStream;
 use crate::order::{Access, INLINE_BUFFERS, Outcome, Span};
-use crate::{Buffer, Device, Error, Platform, Priority, Result, Slice, Stream};
+use crate::trace::{self, Work};
+use crate::{Buffer, Device, Error, Platform, Priority, Result, Slice, Stream, traced};
 
 /// A borrowed slice, and what [external](Stream::external) work does with it.
 #[derive(Debug)]
@@ -47,7 +48,9 @@ impl Stream {
     /// The handle must be a stream of this device, on NVIDIA in its primary context, and must outlive the
     /// result. It must not be capturing, nor be the vendor's per-thread stream.
     pub unsafe fn from_raw(device: &Device, handle: *mut c_void) -> Result<Self> {
-        Self::new(device, Priority::Normal, Some(RawStream(handle.expose_provenance())))
+        traced!("Stream::from_raw", device, handle).run(|| {
+            Self::new(device, Priority::Normal, Some(RawStream(handle.expose_provenance())))
+        })
     }
 
     /// Lets another library queue work on this stream's [handle](Self::as_raw), which `queue` is given.
@@ -63,18 +66,23 @@ impl Stream {
         uses: &[Use],
         queue: impl FnOnce(*mut c_void) -> R,
     ) -> Result<R> {
-        if self.device().platform() == Platform::Cpu {
-            self.refuse_in_capture("hold external work on the CPU")?;
-        }
-        let spans: &SmallVec<[_; INLINE_BUFFERS]> = &uses.iter().map(|used| used.0).collect();
-        let _loan = self.device().lend(spans)?;
-        // The ledger is unlocked while `queue` runs, so one operation goes before the work and one behind.
-        self.claim(spans)?;
-        let queued = catch_unwind(AssertUnwindSafe(|| queue(self.as_raw())));
-        let outcome = Outcome::External(Location::caller());
-        let held = self.submit(spans, |_| Ok(outcome)).inspect_err(|_| _ = self.drain());
-        let result = queued.unwrap_or_else(|panic| resume_unwind(panic));
-        held.map(|()| result)
+        let site = Location::caller();
+        traced!("Stream::external", stream = self, uses).run_opaque(|| {
+            if self.device().platform() == Platform::Cpu {
+                self.refuse_in_capture("hold external work on the CPU")?;
+            }
+            let spans: &SmallVec<[_; INLINE_BUFFERS]> = &uses.iter().map(|used| used.0).collect();
+            let _loan = self.device().lend(spans)?;
+            // The ledger is unlocked while `queue` runs, so one operation goes before the work and one behind.
+            self.claim(spans)?;
+            let timer = trace::time(self, Work::Kernel("external"));
+            let queued = catch_unwind(AssertUnwindSafe(|| queue(self.as_raw())));
+            drop(timer);
+            let outcome = Outcome::External(site);
+            let held = self.submit(spans, |_| Ok(outcome)).inspect_err(|_| _ = self.drain());
+            let result = queued.unwrap_or_else(|panic| resume_unwind(panic));
+            held.map(|()| result)
+        })
     }
 }
 
@@ -89,18 +97,20 @@ impl<T: Value> Buffer<T> {
     /// use it are dropped and their work is over. The runtime knows only of the work that is queued through
     /// this buffer: order all other uses yourself, as by sharing one stream.
     pub unsafe fn from_raw_parts(device: &Device, pointer: *mut T, len: usize) -> Result<Self> {
-        let address = pointer.expose_provenance();
-        let refusal = |reason| Error::ForeignMemory { address, len, reason };
-        let end = len.checked_mul(size_of::<T>()).and_then(|bytes| address.checked_add(bytes));
-        let end = end.ok_or_else(|| refusal("they would end beyond the address space"))?;
-        if end == address {
-            return Ok(Self::holding(None, len));
-        }
-        if pointer.is_null() || !pointer.is_aligned() {
-            return Err(refusal("the pointer is null, or is not aligned for the type"));
-        }
-        let hold = Hold::first(device, address..end, None, 0);
-        let hold = hold.ok_or_else(|| refusal("a live buffer has some of that memory"))?;
-        Ok(Self::holding(Some(hold), len))
+        traced!("Buffer::from_raw_parts", device, pointer, len).run(|| {
+            let address = pointer.expose_provenance();
+            let refusal = |reason| Error::ForeignMemory { address, len, reason };
+            let end = len.checked_mul(size_of::<T>()).and_then(|bytes| address.checked_add(bytes));
+            let end = end.ok_or_else(|| refusal("they would end beyond the address space"))?;
+            if end == address {
+                return Ok(Self::holding(None, len));
+            }
+            if pointer.is_null() || !pointer.is_aligned() {
+                return Err(refusal("the pointer is null, or is not aligned for the type"));
+            }
+            let hold = Hold::first(device, address..end, None, 0);
+            let hold = hold.ok_or_else(|| refusal("a live buffer has some of that memory"))?;
+            Ok(Self::holding(Some(hold), len))
+        })
     }
 }

@@ -5,6 +5,7 @@ use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::time::Instant;
 
 use hip_device::abi::Instance;
 
@@ -12,6 +13,7 @@ use crate::backend::{self, Function};
 use crate::image::Compiled;
 use crate::image::Variable;
 use crate::order::Access;
+use crate::trace::note;
 use crate::{Device, Error, Result, bucket, catalog, unpoisoned};
 
 const RECENT: usize = 256;
@@ -104,6 +106,7 @@ fn load(
     let max_threads = copies.iter().map(|copy| copy.max_threads as usize);
     let max_threads = max_threads.fold(device.limits().block_threads, usize::min);
     let Some(driver) = device.driver().gpu() else {
+        note!(LOAD, "found `{kernel}` among the host's code");
         let entry = backend::Entry { handle: 0, max_threads, shared_bytes: 0 };
         return Ok(Function::new(device, kernel, entry));
     };
@@ -118,8 +121,12 @@ fn load(
         let available = catalog::architectures_of(copies);
         return Err(Error::NoCode { kernel, architecture, available });
     };
+    let start = Instant::now();
     // SAFETY: the compiler made this code, for an architecture that the driver has ranked.
     let entry = unsafe { driver.entry(driver.load(code.bytes)?, entry) }?;
+    let (arch, bytes, time) = (code.arch, code.bytes.len(), start.elapsed());
+    let sizes = if code.narrow.is_some() { "small" } else { "all" };
+    note!(LOAD, "loaded `{kernel}` for {arch} and {sizes} sizes: {bytes} bytes in {time:.1?}");
     let function = Function::new(device, kernel, entry.expect("the code has its entry point"));
     let span = |&Variable { key, constant }| {
         device.variables().span(device, key, if constant { Access::Read } else { Access::Update })

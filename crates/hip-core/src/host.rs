@@ -9,7 +9,7 @@ use hip_device::Value;
 use crate::allocation::device_at;
 use crate::backend::Memory;
 use crate::order::{Access, Loan};
-use crate::{Buffer, Error, Result, Slice, Stream};
+use crate::{Buffer, Error, Result, Slice, Stream, traced};
 
 /// A buffer in [pinned](Stream::pinned) or [managed](Stream::managed) memory. Kernels and copies use it
 /// as any [`Slice`], and the host through a [view](Self::view).
@@ -27,16 +27,19 @@ impl Stream {
     /// `len` zeros in page-locked host memory. A [`copy`](Self::copy) to or from it runs at the speed of
     /// the bus, and does not block. Making and dropping it is slow, so keep it for many copies.
     pub fn pinned<T: Value + Zeroable>(&self, len: usize) -> Result<HostBuffer<T>> {
-        self.zeros_in(Memory::Pinned, len).map(HostBuffer)
+        traced!("Stream::pinned", stream = self, len)
+            .run(|| self.zeros_in(Memory::Pinned, len).map(HostBuffer))
     }
 
     /// `len` zeros in managed memory, whose pages the driver moves to whichever side uses them.
     pub fn managed<T: Value + Zeroable>(&self, len: usize) -> Result<HostBuffer<T>> {
-        if !self.device().features().managed_memory {
-            let device = self.device().to_string();
-            return Err(Error::Unsupported { feature: "managed memory", device });
-        }
-        self.zeros_in(Memory::Managed, len).map(HostBuffer)
+        traced!("Stream::managed", stream = self, len).run(|| {
+            if !self.device().features().managed_memory {
+                let device = self.device().to_string();
+                return Err(Error::Unsupported { feature: "managed memory", device });
+            }
+            self.zeros_in(Memory::Managed, len).map(HostBuffer)
+        })
     }
 }
 
@@ -46,16 +49,20 @@ impl<T> HostBuffer<T> {
     /// # Errors
     /// As [`Stream::read`]: the panic of a kernel that the elements depend on.
     pub fn view(&self) -> Result<HostView<&[T]>> {
-        let _loan = self.lend(Access::Read)?;
-        // SAFETY: the writers are over, and the borrow and the loan keep others away.
-        Ok(HostView { elements: unsafe { &*self.elements() }, _loan })
+        traced!("HostBuffer::view", buffer = self).run_opaque(|| {
+            let _loan = self.lend(Access::Read)?;
+            // SAFETY: the writers are over, and the borrow and the loan keep others away.
+            Ok(HostView { elements: unsafe { &*self.elements() }, _loan })
+        })
     }
 
     /// As [`view`](Self::view), but waits for the readers too, and lends the elements to be written.
     pub fn view_mut(&mut self) -> Result<HostView<&mut [T]>> {
-        let _loan = self.lend(Access::Update)?;
-        // SAFETY: all the users are over, and the borrow and the loan keep others away.
-        Ok(HostView { elements: unsafe { &mut *self.elements() }, _loan })
+        traced!("HostBuffer::view_mut", buffer = self).run_opaque(|| {
+            let _loan = self.lend(Access::Update)?;
+            // SAFETY: all the users are over, and the borrow and the loan keep others away.
+            Ok(HostView { elements: unsafe { &mut *self.elements() }, _loan })
+        })
     }
 
     fn lend(&self, access: Access) -> Result<Option<Loan>> {

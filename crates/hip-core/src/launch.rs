@@ -10,7 +10,8 @@ use crate::build::Buffers;
 use crate::occupancy::check_cooperative;
 use crate::order::INLINE_BUFFERS;
 use crate::shape::Geometry;
-use crate::{Platform, Result, Shape, Stream};
+use crate::trace::{self, Work};
+use crate::{Platform, Result, Shape, Stream, traced};
 
 /// A call to a kernel that has not started. It borrows the buffers among the arguments.
 #[must_use = "a kernel does not run until `.launch(&stream, shape)` is called"]
@@ -32,7 +33,9 @@ impl Launch<'_> {
     #[inline]
     #[track_caller]
     pub fn launch(self, stream: &Stream, shape: impl Into<Shape>) -> Result<()> {
-        self.submit(stream, &shape.into(), Location::caller(), true)
+        let (shape, site, buffers) = (&shape.into(), Location::caller(), &self.buffers.spans);
+        traced!("Launch::launch", kernel = self.name, stream, shape, buffers)
+            .run(|| self.submit(stream, shape, site, true))
     }
 
     /// With `narrow`, tries the version for small sizes first.
@@ -62,6 +65,7 @@ impl Launch<'_> {
         // SAFETY: the shape is valid, `build::launch` was promised that the buffers are the kernel's, and
         // the operation owns them.
         stream.submit(buffers, |ticket| unsafe {
+            let _timer = trace::time(stream, Work::Kernel(self.name));
             device.driver().launch(stream.raw(), &launch, ticket)
         })
     }
@@ -92,6 +96,7 @@ fn submit_with_extras(stream: &Stream, launch: Dispatch) -> Result<()> {
     let (driver, raw) = (device.driver(), stream.raw());
     // SAFETY: as for any launch, and the ticket's and the printer's memory is the stream's for good.
     stream.submit(buffers, |ticket| unsafe {
+        let _timer = trace::time(stream, Work::Kernel(function.name));
         if geometry.cooperative && device.platform() != Platform::Cpu {
             driver.fill(raw, ticket.flags + offset_of!(Flags, arrivals), Word::U32(0), 1)?;
         }
@@ -111,7 +116,7 @@ fn submit_with_extras(stream: &Stream, launch: Dispatch) -> Result<()> {
 fn submit_a_copy(stream: &Stream, launch: Dispatch) -> Result<()> {
     let Dispatch { describe, function, arguments, buffers, site, .. } = launch;
     let copy = (arguments.to_vec(), buffers.to_vec(), *launch.geometry);
-    stream.submit_repeatable(buffers, move |driver, raw, ticket| {
+    stream.submit_repeatable(Work::Kernel(function.name), buffers, move |driver, raw, ticket| {
         let (arguments, buffers, geometry) = &copy;
         let launch =
             Dispatch { describe, function, arguments, buffers, printer: None, geometry, site };

@@ -43,6 +43,8 @@ mod staging;
 mod stream;
 mod tensor_map;
 mod timing;
+#[doc(hidden)]
+pub mod trace;
 mod transfer;
 #[doc(hidden)]
 pub mod variables;
@@ -70,6 +72,7 @@ pub use shape::Shape;
 pub use slice::Slice;
 pub use stream::{Priority, Stream};
 pub use timing::Timing;
+pub use trace::{Call, Range, range};
 
 /// Destructors take our locks, so one thread's panic must not make them panic in the others.
 fn unpoisoned<Guard>(result: LockResult<Guard>) -> Guard {

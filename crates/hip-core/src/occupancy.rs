@@ -4,7 +4,7 @@ use hip_device::Dim3;
 
 use crate::backend::Function;
 use crate::shape::{Geometry, too_large};
-use crate::{Device, Launch, Result, Shape};
+use crate::{Device, Launch, Result, Shape, traced};
 
 impl Launch<'_> {
     /// How many blocks of this kernel one multiprocessor can run at once, if each has these threads and
@@ -18,13 +18,16 @@ impl Launch<'_> {
         block: impl Into<Dim3>,
         shared_bytes: usize,
     ) -> Result<usize> {
-        let shape = Shape::new(1, block).with_shared::<u8>(shared_bytes);
-        let [narrow, wide] = self.versions(device)?.map(|function| {
-            let geometry = shape.geometry(function);
-            geometry.check(function, device.limits())?;
-            occupancy(device, function, &geometry)
-        });
-        Ok(narrow?.min(wide?))
+        let block = block.into();
+        traced!("Launch::occupancy", kernel = self.name, device, block, shared_bytes).run(|| {
+            let shape = Shape::new(1, block).with_shared::<u8>(shared_bytes);
+            let [narrow, wide] = self.versions(device)?.map(|function| {
+                let geometry = shape.geometry(function);
+                geometry.check(function, device.limits())?;
+                occupancy(device, function, &geometry)
+            });
+            Ok(narrow?.min(wide?))
+        })
     }
 
     /// The most blocks that a [cooperative](Shape::cooperative) launch of this kernel can have. The

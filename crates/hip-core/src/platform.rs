@@ -20,9 +20,8 @@ impl Platform {
 
     /// The platform that the environment asks for, if any.
     pub(crate) fn requested() -> Result<Option<Self>> {
-        let values = [("amd", Self::Amd), ("nvidia", Self::Nvidia), ("cpu", Self::Cpu)];
         let for_checking = CpuOptions::requested()?.is_checked.then_some(Self::Cpu);
-        Ok(environment::choice("HIP_PLATFORM", &values)?.or(for_checking))
+        Ok(environment::PLATFORM.choice()?.or(for_checking))
     }
 }
 

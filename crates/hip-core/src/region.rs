@@ -6,7 +6,8 @@ use hip_device::{Dim3, Value};
 
 use crate::backend::{Driver, RawStream};
 use crate::order::{Access, Span};
-use crate::{Error, Result, Slice, Stream};
+use crate::trace::Work;
+use crate::{Error, Result, Slice, Stream, traced};
 
 /// A box of elements in an array that fills the start of a slice, with `x` varying fastest.
 ///
@@ -151,11 +152,15 @@ impl Stream {
         from: &Slice<T>,
         source: Region,
     ) -> Result<()> {
-        let (to, from) = ((to.address(), to.len(), target), (from.address(), from.len(), source));
-        let Some(copy) = BoxCopy::new::<T>(to, from)? else { return Ok(()) };
-        let spans = [copy.span(copy.to, Access::Overwrite), copy.span(copy.from, Access::Read)];
-        // SAFETY: the operation owns both boxes, and the borrows keep them apart.
-        self.transfer(&spans, move |driver, raw| unsafe { copy.queue(driver, raw) })
+        traced!("Stream::copy_region", stream = self, to, target, from, source).run(|| {
+            let (to, from) =
+                ((to.address(), to.len(), target), (from.address(), from.len(), source));
+            let Some(copy) = BoxCopy::new::<T>(to, from)? else { return Ok(()) };
+            let spans = [copy.span(copy.to, Access::Overwrite), copy.span(copy.from, Access::Read)];
+            let what = Work::Transfer("copy", copy.size.volume());
+            // SAFETY: the operation owns both boxes, and the borrows keep them apart.
+            self.transfer(what, &spans, move |driver, raw| unsafe { copy.queue(driver, raw) })
+        })
     }
 
     /// As [`write`](Self::write), between two regions of equal size.
@@ -166,9 +171,15 @@ impl Stream {
         from: &[T],
         source: Region,
     ) -> Result<()> {
-        let from = (from.as_ptr().expose_provenance(), from.len(), source);
-        let copy = BoxCopy::new::<T>((to.address(), to.len(), target), from)?;
-        copy.map_or(Ok(()), |copy| self.exchange_box(copy.span(copy.to, Access::Overwrite), copy))
+        traced!("Stream::write_region", stream = self, to, target, len = from.len(), source).run(
+            || {
+                let from = (from.as_ptr().expose_provenance(), from.len(), source);
+                let copy = BoxCopy::new::<T>((to.address(), to.len(), target), from)?;
+                copy.map_or(Ok(()), |copy| {
+                    self.exchange_box(copy.span(copy.to, Access::Overwrite), copy)
+                })
+            },
+        )
     }
 
     /// As [`read`](Self::read), between two regions of equal size.
@@ -179,13 +190,21 @@ impl Stream {
         from: &Slice<T>,
         source: Region,
     ) -> Result<()> {
-        let to = (to.as_mut_ptr().expose_provenance(), to.len(), target);
-        let copy = BoxCopy::new::<T>(to, (from.address(), from.len(), source))?;
-        copy.map_or(Ok(()), |copy| self.exchange_box(copy.span(copy.from, Access::Read), copy))
+        traced!("Stream::read_region", stream = self, len = to.len(), target, from, source).run(
+            || {
+                let to = (to.as_mut_ptr().expose_provenance(), to.len(), target);
+                let copy = BoxCopy::new::<T>(to, (from.address(), from.len(), source))?;
+                copy.map_or(Ok(()), |copy| {
+                    self.exchange_box(copy.span(copy.from, Access::Read), copy)
+                })
+            },
+        )
     }
 
     fn exchange_box(&self, span: Span, copy: BoxCopy) -> Result<()> {
         // SAFETY: both callers borrow both sides until the copy is over.
-        self.exchange(span, || unsafe { copy.queue(self.device().driver(), self.raw()) })
+        self.exchange(span, copy.size.volume(), || unsafe {
+            copy.queue(self.device().driver(), self.raw())
+        })
     }
 }

@@ -8,6 +8,7 @@ use hip_device::Value;
 use crate::Result;
 use crate::allocation;
 use crate::order::{Access, Span};
+use crate::traced;
 
 /// A run of elements in device memory. It is to [`Buffer`](crate::Buffer) as `[T]` is to `Vec`.
 ///
@@ -133,18 +134,20 @@ impl<T: Value> Slice<T> {
     /// # Errors
     /// As [`Stream::read`](crate::Stream::read): the panic of a kernel that the elements depend on.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut elements = Vec::new();
-        if self.bytes() > 0 {
-            elements
-                .try_reserve_exact(self.len())
-                .map_err(|_| allocation::exhausted(&crate::Device::cpu(), self.bytes() as u128))?;
-            let stream = allocation::device_at(self.address()).stream()?;
-            // SAFETY: the vector has room for the elements.
-            unsafe { stream.read_raw(elements.as_mut_ptr(), self) }?;
-        }
-        // SAFETY: the elements have been copied, or take no space.
-        unsafe { elements.set_len(self.len()) };
-        Ok(elements)
+        traced!("Slice::to_vec", slice = self).run_opaque(|| {
+            let mut elements = Vec::new();
+            if self.bytes() > 0 {
+                elements.try_reserve_exact(self.len()).map_err(|_| {
+                    allocation::exhausted(&crate::Device::cpu(), self.bytes() as u128)
+                })?;
+                let stream = allocation::device_at(self.address()).stream()?;
+                // SAFETY: the vector has room for the elements.
+                unsafe { stream.read_raw(elements.as_mut_ptr(), self) }?;
+            }
+            // SAFETY: the elements have been copied, or take no space.
+            unsafe { elements.set_len(self.len()) };
+            Ok(elements)
+        })
     }
 }
 

@@ -8,7 +8,8 @@ use crate::backend::{Driver, RawStream};
 use crate::callback::Callbacks;
 use crate::graph::Capture;
 use crate::order::{Outcome, Span, Ticket};
-use crate::{Device, Error, Event, Result};
+use crate::trace::{self, Work};
+use crate::{Device, Error, Event, Result, traced};
 
 /// A queue of work on one device, made by [`Device::stream`].
 ///
@@ -39,26 +40,29 @@ pub enum Priority {
 impl Device {
     /// A new queue of work for this device.
     pub fn stream(&self) -> Result<Stream> {
-        self.stream_with_priority(Priority::Normal)
+        traced!("Device::stream", device = self).run(|| Stream::new(self, Priority::Normal, None))
     }
 
     /// A new queue of work with a priority.
     pub fn stream_with_priority(&self, priority: Priority) -> Result<Stream> {
-        Stream::new(self, priority, None)
+        traced!("Device::stream_with_priority", device = self, priority)
+            .run(|| Stream::new(self, priority, None))
     }
 
     /// The calling thread's own stream on this device: the same one at each call.
     pub fn default_stream(&self) -> Result<Arc<Stream>> {
-        thread_local! {
-            static STREAMS: RefCell<Vec<Arc<Stream>>> = const { RefCell::new(Vec::new()) };
-        }
-        let is_ours = |stream: &&Arc<Stream>| stream.device() == self;
-        if let Some(stream) = STREAMS.with_borrow(|all| all.iter().find(is_ours).cloned()) {
-            return Ok(stream);
-        }
-        let stream = Arc::new(self.stream()?);
-        STREAMS.with_borrow_mut(|all| all.push(stream.clone()));
-        Ok(stream)
+        traced!("Device::default_stream", device = self).run(|| {
+            thread_local! {
+                static STREAMS: RefCell<Vec<Arc<Stream>>> = const { RefCell::new(Vec::new()) };
+            }
+            let is_ours = |stream: &&Arc<Stream>| stream.device() == self;
+            if let Some(stream) = STREAMS.with_borrow(|all| all.iter().find(is_ours).cloned()) {
+                return Ok(stream);
+            }
+            let stream = Arc::new(self.stream()?);
+            STREAMS.with_borrow_mut(|all| all.push(stream.clone()));
+            Ok(stream)
+        })
     }
 }
 
@@ -73,27 +77,33 @@ impl Stream {
     /// # Errors
     /// The first panic among this stream's launches that no call has yet returned.
     pub fn synchronize(&self) -> Result<()> {
-        self.drain()?;
-        self.wait_for_callbacks()?;
-        self.take_failure()
+        traced!("Stream::synchronize", stream = self).run(|| {
+            self.drain()?;
+            self.wait_for_callbacks()?;
+            self.take_failure()
+        })
     }
 
     /// An event that happens when all the work submitted so far is over.
     pub fn record(&self) -> Result<Event> {
-        self.refuse_in_capture("record an event or call back")?;
-        Ok(Event { device: self.device.clone(), marker: self.device.record(self.lane)? })
+        traced!("Stream::record", stream = self).run(|| {
+            self.refuse_in_capture("record an event or call back")?;
+            Ok(Event { device: self.device.clone(), marker: self.device.record(self.lane)? })
+        })
     }
 
     /// Holds this stream's later work back until an event has happened.
     ///
     /// The call returns at once, unless the event is another device's: then it waits itself.
     pub fn wait(&self, event: &Event) -> Result<()> {
-        self.refuse_in_capture("wait for an event")?;
-        if event.device == self.device {
-            self.device.wait(self.lane, event.marker.stamp)
-        } else {
-            event.synchronize()
-        }
+        traced!("Stream::wait", stream = self, event).run(|| {
+            self.refuse_in_capture("wait for an event")?;
+            if event.device == self.device {
+                self.device.wait(self.lane, event.marker.stamp)
+            } else {
+                event.synchronize()
+            }
+        })
     }
 
     pub(crate) fn new(
@@ -145,14 +155,26 @@ impl Stream {
         work: impl FnOnce(Ticket) -> Result<Outcome>,
     ) -> Result<()> {
         match &self.capture {
-            None => self.device.submit(self.lane, spans, work),
+            None => {
+                self.device.submit(self.lane, spans, work).and_then(|()| self.wait_if_blocking())
+            }
             Some(capture) => capture.record(spans, work),
         }
+    }
+
+    /// Under `HIP_LAUNCH_BLOCKING`, waits for what was just submitted and returns its failure.
+    #[inline]
+    pub(crate) fn wait_if_blocking(&self) -> Result<()> {
+        if !trace::is_blocking() {
+            return Ok(());
+        }
+        self.drain().and_then(|()| self.device.take_failure(self.lane))
     }
 
     /// As [`submit`](Self::submit), for work that a graph on the CPU can keep and repeat.
     pub(crate) fn submit_repeatable(
         &self,
+        what: Work,
         spans: &[Span],
         work: impl Fn(&dyn Driver, RawStream, Ticket) -> Result<Outcome> + Send + Sync + 'static,
     ) -> Result<()> {
@@ -160,7 +182,10 @@ impl Stream {
         let work = move |ticket| work(driver, raw, ticket);
         match &self.capture {
             Some(capture) if driver.gpu().is_none() => capture.keep(spans, Box::new(work)),
-            _ => self.submit(spans, work),
+            _ => self.submit(spans, |ticket| {
+                let _timer = trace::time(self, what);
+                work(ticket)
+            }),
         }
     }
 
@@ -179,6 +204,7 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         if self.capture.is_none() {
+            let _call = traced!("Stream::drop", stream = self);
             self.device.release_lane(self.lane);
         }
     }

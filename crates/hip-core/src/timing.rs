@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::{Error, Result, Stream};
+use crate::{Error, Result, Stream, traced};
 
 const SAMPLES: usize = 15;
 /// Calls are batched until a sample lasts about this long, so that the events' own cost vanishes.
@@ -28,7 +28,8 @@ impl Stream {
     /// Times what `work` queues on this stream. After a warm-up it takes 15 samples, each of as many
     /// calls as fill about 2 ms. Data that fits in the device's cache is timed there.
     pub fn time(&self, mut work: impl FnMut(&Stream) -> Result<()>) -> Result<Timing> {
-        self.time_each([&mut work]).map(|[timing]| timing)
+        traced!("Stream::time", stream = self)
+            .run(|| self.time_each([&mut work]).map(|[timing]| timing))
     }
 
     /// As [`time`](Self::time), for rivals. They take turns, so that a change of clock speed meets them all.

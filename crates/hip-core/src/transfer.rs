@@ -6,15 +6,19 @@ use crate::allocation::device_at;
 use crate::backend::{Driver, Memory, RawStream};
 use crate::order::{Access, Outcome, Span};
 use crate::staging::{self, Direction};
-use crate::{Buffer, Error, Result, Slice, Stream};
+use crate::trace::{self, Work};
+use crate::{Buffer, Error, Result, Slice, Stream, traced};
 
 impl Stream {
     /// A new buffer that holds a copy of `elements`. The copy is over when the call returns.
     pub fn upload<T: Value>(&self, elements: &[T]) -> Result<Buffer<T>> {
-        // SAFETY: the write fills it.
-        let mut buffer = unsafe { Buffer::uninitialised(self, Memory::Device, elements.len()) }?;
-        self.write(&mut buffer, elements)?;
-        Ok(buffer)
+        traced!("Stream::upload", stream = self, len = elements.len()).run(|| {
+            // SAFETY: the write fills it.
+            let mut buffer =
+                unsafe { Buffer::uninitialised(self, Memory::Device, elements.len()) }?;
+            self.write(&mut buffer, elements)?;
+            Ok(buffer)
+        })
     }
 
     /// Copies between two slices of equal length, in stream order.
@@ -22,22 +26,31 @@ impl Stream {
     /// One of them may be on another device, of any platform. Then the copy is over when the call returns,
     /// which fails as [`read`](Self::read) does.
     pub fn copy<T: Value>(&self, to: &mut Slice<T>, from: &Slice<T>) -> Result<()> {
-        same_length(to.len(), from.len())?;
-        let (target, source, bytes) = (to.address(), from.address(), to.bytes());
-        if bytes > 0 && device_at(target) != device_at(source) {
-            return self.copy_between_devices(to, from);
-        }
-        let spans = [to.span(Access::Overwrite), from.span(Access::Read)];
-        // SAFETY: the operation owns both ranges, and the borrows keep them apart.
-        self.transfer(&spans, move |driver, raw| unsafe { driver.copy(raw, target, source, bytes) })
+        traced!("Stream::copy", stream = self, to, from).run(|| {
+            same_length(to.len(), from.len())?;
+            let (target, source, bytes) = (to.address(), from.address(), to.bytes());
+            if bytes > 0 && device_at(target) != device_at(source) {
+                return self.copy_between_devices(to, from);
+            }
+            let spans = [to.span(Access::Overwrite), from.span(Access::Read)];
+            let what = Work::Transfer("copy", bytes);
+            // SAFETY: the operation owns both ranges, and the borrows keep them apart.
+            self.transfer(what, &spans, move |driver, raw| unsafe {
+                driver.copy(raw, target, source, bytes)
+            })
+        })
     }
 
     /// Copies from the host to a slice of equal length. The copy is over when the call returns.
     pub fn write<T: Value>(&self, to: &mut Slice<T>, from: &[T]) -> Result<()> {
-        same_length(to.len(), from.len())?;
-        let (span, host) = (to.span(Access::Overwrite), from.as_ptr().expose_provenance());
-        // SAFETY: both sides are borrowed until the copy is over.
-        self.exchange(span, || unsafe { staging::copy(self, Direction::Up, span, host) })
+        traced!("Stream::write", stream = self, to, len = from.len()).run(|| {
+            same_length(to.len(), from.len())?;
+            let (span, host) = (to.span(Access::Overwrite), from.as_ptr().expose_provenance());
+            // SAFETY: both sides are borrowed until the copy is over.
+            self.exchange(span, span.bytes, || unsafe {
+                staging::copy(self, Direction::Up, span, host)
+            })
+        })
     }
 
     /// Copies from a slice to host memory of equal length. The copy is over when the call returns.
@@ -48,9 +61,11 @@ impl Stream {
     /// not clear it, since a kernel need not write every element: overwrite them with
     /// [`copy`](Self::copy), [`write`](Self::write) or [`fill`](Self::fill).
     pub fn read<T: Value>(&self, to: &mut [T], from: &Slice<T>) -> Result<()> {
-        same_length(to.len(), from.len())?;
-        // SAFETY: `to` has the same length.
-        unsafe { self.read_raw(to.as_mut_ptr(), from) }
+        traced!("Stream::read", stream = self, len = to.len(), from).run(|| {
+            same_length(to.len(), from.len())?;
+            // SAFETY: `to` has the same length.
+            unsafe { self.read_raw(to.as_mut_ptr(), from) }
+        })
     }
 
     /// # Safety
@@ -58,7 +73,9 @@ impl Stream {
     pub(crate) unsafe fn read_raw<T>(&self, to: *mut T, from: &Slice<T>) -> Result<()> {
         let (span, host) = (from.span(Access::Read), to.expose_provenance());
         // SAFETY: both sides are borrowed until the copy is over.
-        self.exchange(span, || unsafe { staging::copy(self, Direction::Down, span, host) })
+        self.exchange(span, span.bytes, || unsafe {
+            staging::copy(self, Direction::Down, span, host)
+        })
     }
 
     fn copy_between_devices<T: Value>(&self, to: &mut Slice<T>, from: &Slice<T>) -> Result<()> {
@@ -70,7 +87,7 @@ impl Stream {
         }
         let _loan = source.lend_when_idle(from.span(Access::Read))?;
         // SAFETY: both sides are borrowed until the copy is over, and one driver knows both addresses.
-        stream.exchange(to.span(Access::Overwrite), || unsafe {
+        stream.exchange(to.span(Access::Overwrite), to.bytes(), || unsafe {
             target.driver().copy(stream.raw(), to.address(), from.address(), to.bytes())
         })
     }
@@ -78,13 +95,14 @@ impl Stream {
     /// Submits work that cannot panic, unless its slices are empty.
     pub(crate) fn transfer(
         &self,
+        what: Work,
         spans: &[Span],
         work: impl Fn(&dyn Driver, RawStream) -> Result<()> + Send + Sync + 'static,
     ) -> Result<()> {
         if spans.iter().all(|span| span.bytes == 0) {
             return Ok(());
         }
-        self.submit_repeatable(spans, move |driver, raw, _| {
+        self.submit_repeatable(what, spans, move |driver, raw, _| {
             work(driver, raw).map(|()| Outcome::Success)
         })
     }
@@ -94,9 +112,14 @@ impl Stream {
         self.submit(spans, |_| Ok(Outcome::Success))
     }
 
-    /// Has `copy` queue a copy between a borrowed slice and memory that the ledger does not know, and
+    /// Has `copy` queue `bytes` between a borrowed slice and memory that the ledger does not know, and
     /// waits for it. Such a copy can block, so it is made with the ledger unlocked.
-    pub(crate) fn exchange(&self, span: Span, copy: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub(crate) fn exchange(
+        &self,
+        span: Span,
+        bytes: usize,
+        copy: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         self.refuse_in_capture("copy to or from ordinary host memory, only pinned memory")?;
         if span.bytes == 0 {
             return Ok(());
@@ -107,7 +130,10 @@ impl Stream {
             self.drain()?;
             self.device().check_taints(&span)?;
         }
+        let name = if span.access == Access::Read { "copy to host" } else { "copy to device" };
+        let timer = trace::time(self, Work::Transfer(name, bytes));
         let copied = copy();
+        drop(timer);
         self.drain().and(copied)
     }
 }

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use hip_device::{Value, Variable};
 
 use crate::order::{Access, Span};
-use crate::{Device, Error, Platform, Result, Slice, Stream, unpoisoned};
+use crate::{Device, Error, Platform, Result, Slice, Stream, traced, unpoisoned};
 
 /// What `hip::constant!` and `hip::global!` tell the runtime.
 pub struct Declaration {
@@ -49,6 +49,10 @@ fn declaration(key: u64) -> Result<&'static Declaration> {
     found.next().map_or(Ok(first), |_| Err(Error::AmbiguousVariable { name: first.name }))
 }
 
+fn name_of(key: u64) -> &'static str {
+    declaration(key).map_or("?", |declaration| declaration.name)
+}
+
 impl Stream {
     /// Sets this device's copy of a variable from `hip::constant!` or `hip::global!`.
     ///
@@ -58,17 +62,19 @@ impl Stream {
         variable: &Variable<T, KEY, CONSTANT>,
         value: &T,
     ) -> Result<()> {
-        match self.on_gpu(variable)? {
-            Some(place) => {
-                // `write` counts on a borrow that keeps other threads away, and a static has none.
-                let staged = self.upload(std::slice::from_ref(value))?;
-                // SAFETY: the buffer is never dropped, and a copy on a GPU needs no such borrow.
-                self.copy(unsafe { &mut *place }, &staged)?;
+        traced!("Stream::set", stream = self, variable = name_of(KEY)).run(|| {
+            match self.on_gpu(variable)? {
+                Some(place) => {
+                    // `write` counts on a borrow that keeps other threads away, and a static has none.
+                    let staged = self.upload(std::slice::from_ref(value))?;
+                    // SAFETY: the buffer is never dropped, and a copy on a GPU needs no such borrow.
+                    self.copy(unsafe { &mut *place }, &staged)?;
+                }
+                // SAFETY: this is the host.
+                None => unsafe { variable.slot() }.set(*value),
             }
-            // SAFETY: this is the host.
-            None => unsafe { variable.slot() }.set(*value),
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Waits for the work that writes this device's copy of a variable, and returns its value.
@@ -79,15 +85,17 @@ impl Stream {
         &self,
         variable: &Variable<T, KEY, CONSTANT>,
     ) -> Result<T> {
-        let Some(place) = self.on_gpu(variable)? else {
-            // SAFETY: this is the host.
-            return Ok(unsafe { variable.slot() }.get());
-        };
-        let (mut copy, mut value) = (self.zeros(1)?, T::zeroed());
-        // SAFETY: as in `set`.
-        self.copy(&mut copy, unsafe { &*place })?;
-        self.read(std::slice::from_mut(&mut value), &copy)?;
-        Ok(value)
+        traced!("Stream::get", stream = self, variable = name_of(KEY)).run_opaque(|| {
+            let Some(place) = self.on_gpu(variable)? else {
+                // SAFETY: this is the host.
+                return Ok(unsafe { variable.slot() }.get());
+            };
+            let (mut copy, mut value) = (self.zeros(1)?, T::zeroed());
+            // SAFETY: as in `set`.
+            self.copy(&mut copy, unsafe { &*place })?;
+            self.read(std::slice::from_mut(&mut value), &copy)?;
+            Ok(value)
+        })
     }
 
     /// None on the CPU, whose copy is in the variable itself.

@@ -39,11 +39,13 @@ pub fn sort<K: Number>(
     order: Order,
     sorted: &mut Slice<K>,
 ) -> Result<()> {
-    check_len("sorted", sorted.len(), keys.len())?;
-    let code = Code::new(K::ENCODING, order);
-    let (from, mut to) = (stream.zeros::<()>(keys.len())?, stream.zeros(keys.len())?);
-    let keys = Move { from: keys.cast(), to: sorted.cast_mut() };
-    <K::Bits as Bits>::Home::sort(stream, code, keys, Move { from: &from, to: &mut to })
+    hip::traced!("hip_algo::sort", stream, keys, order, sorted).run(|| {
+        check_len("sorted", sorted.len(), keys.len())?;
+        let code = Code::new(K::ENCODING, order);
+        let (from, mut to) = (stream.zeros::<()>(keys.len())?, stream.zeros(keys.len())?);
+        let keys = Move { from: keys.cast(), to: sorted.cast_mut() };
+        <K::Bits as Bits>::Home::sort(stream, code, keys, Move { from: &from, to: &mut to })
+    })
 }
 
 /// [`sort`] that moves a value with each key. Equal keys stay in the order that they had.
@@ -58,13 +60,16 @@ pub fn sort_pairs<K: Number, V: Number>(
     order: Order,
     (sorted_keys, sorted_values): (&mut Slice<K>, &mut Slice<V>),
 ) -> Result<()> {
-    check_len("values", values.len(), keys.len())?;
-    check_len("sorted_keys", sorted_keys.len(), keys.len())?;
-    check_len("sorted_values", sorted_values.len(), keys.len())?;
-    let code = Code::new(K::ENCODING, order);
-    let keys = Move { from: keys.cast(), to: sorted_keys.cast_mut() };
-    let values = Move { from: values.cast(), to: sorted_values.cast_mut() };
-    <V::Bits as Bits>::HomeAsValues::<K::Bits>::sort(stream, code, keys, values)
+    hip::traced!("hip_algo::sort_pairs", stream, keys, values, order, sorted_keys, sorted_values)
+        .run(|| {
+            check_len("values", values.len(), keys.len())?;
+            check_len("sorted_keys", sorted_keys.len(), keys.len())?;
+            check_len("sorted_values", sorted_values.len(), keys.len())?;
+            let code = Code::new(K::ENCODING, order);
+            let keys = Move { from: keys.cast(), to: sorted_keys.cast_mut() };
+            let values = Move { from: values.cast(), to: sorted_values.cast_mut() };
+            <V::Bits as Bits>::HomeAsValues::<K::Bits>::sort(stream, code, keys, values)
+        })
 }
 
 /// Where keys or values are, and where they go.

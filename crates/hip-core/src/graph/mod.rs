@@ -12,7 +12,7 @@ use footprint::Footprint;
 pub(crate) use spares::Spares;
 
 use crate::order::{Outcome, Recorded, Stamp, Ticket};
-use crate::{Device, Error, Result, Stream};
+use crate::{Device, Error, Result, Stream, trace, traced};
 
 /// One operation of a graph on the CPU.
 type Step = Box<dyn Fn(Ticket) -> Result<Outcome> + Send + Sync>;
@@ -42,6 +42,7 @@ impl Stream {
     /// That of `work`. There, a call that would wait for the device, use an event, copy ordinary host
     /// memory, replay a graph or print on a GPU is an [`Error::Capture`].
     pub fn capture(&self, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
+        let _call = traced!("Stream::capture", stream = self);
         self.refuse_in_capture("hold another capture")?;
         let capturing = self.capturing(Capture::begin(self.device())?);
         work(&capturing)?;
@@ -58,23 +59,26 @@ impl Graph {
     /// # Errors
     /// [`Error::InUse`] if a [view](crate::HostView) of one of its buffers conflicts with it.
     pub fn launch(&mut self, stream: &Stream) -> Result<()> {
-        stream.refuse_in_capture("replay another graph")?;
-        let (device, lane, spans) = (&self.device, stream.lane(), self.footprint.spans());
-        if stream.device() != device {
-            let (buffer, stream) = (device.to_string(), stream.device().to_string());
-            return Err(Error::WrongDevice { buffer, stream });
-        }
-        match &mut self.work {
-            Work::Gpu(recorded, last) => {
-                *last = Some(device.replay(lane, spans, recorded, *last)?);
-                Ok(())
+        traced!("Graph::launch", graph = self, stream).run(|| {
+            stream.refuse_in_capture("replay another graph")?;
+            let (device, lane, spans) = (&self.device, stream.lane(), self.footprint.spans());
+            if stream.device() != device {
+                let (buffer, stream) = (device.to_string(), stream.device().to_string());
+                return Err(Error::WrongDevice { buffer, stream });
             }
-            Work::Cpu(steps) => device.replay_now(lane, spans, || {
-                let mut outcomes = steps.iter().map(|step| step(Ticket::default()));
-                let failure = outcomes.find(|outcome| !matches!(outcome, Ok(Outcome::Success)));
-                failure.unwrap_or(Ok(Outcome::Success))
-            }),
-        }
+            match &mut self.work {
+                Work::Gpu(recorded, last) => {
+                    *last = Some(device.replay(stream, spans, recorded, *last)?);
+                }
+                Work::Cpu(steps) => device.replay_now(lane, spans, || {
+                    let _timer = trace::time(stream, trace::Work::Kernel("graph"));
+                    let mut outcomes = steps.iter().map(|step| step(Ticket::default()));
+                    let failure = outcomes.find(|outcome| !matches!(outcome, Ok(Outcome::Success)));
+                    failure.unwrap_or(Ok(Outcome::Success))
+                })?,
+            }
+            stream.wait_if_blocking()
+        })
     }
 }
 

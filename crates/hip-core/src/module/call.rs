@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use super::ModuleKernel;
 use crate::occupancy::check_cooperative;
 use crate::order::{Access, INLINE_BUFFERS, Outcome, Span};
-use crate::{Error, Result, Shape, Slice, Stream};
+use crate::trace::{self, Work};
+use crate::{Error, Result, Shape, Slice, Stream, traced};
 
 /// A call to a [`ModuleKernel`], to which the arguments are added in order. It borrows their buffers.
 #[must_use = "a kernel does not run until `.launch(&stream, shape)` is called"]
@@ -61,23 +62,33 @@ impl<'a> ModuleCall<'a> {
     /// must stay within its slices, write only those passed by `write`, and leave valid elements there.
     #[track_caller]
     pub unsafe fn launch(self, stream: &Stream, shape: impl Into<Shape>) -> Result<()> {
-        let (ModuleKernel { device, function }, site) = (self.kernel, Location::caller());
-        if stream.device() != device {
-            let (buffer, stream) = (device.to_string(), stream.device().to_string());
-            return Err(Error::WrongDevice { buffer, stream });
-        }
-        let geometry = &shape.into().geometry(function);
-        if !geometry.check(function, device.limits())? {
-            return Ok(());
-        }
-        check_cooperative(device, function, geometry)?;
-        let gpu = device.driver().gpu().expect("a GPU has loaded the module");
-        let parameters: &mut SmallVec<[_; INLINE_BUFFERS]> =
-            &mut self.starts.iter().map(|&start| self.words[start..].as_ptr().cast()).collect();
-        stream.submit(&self.spans, |_| {
-            // SAFETY: the caller's duty; the shape is valid, and the operation owns the buffers.
-            unsafe { gpu.launch_entry(stream.raw(), function.entry, geometry, parameters) }?;
-            Ok(Outcome::Pending(function, site))
-        })
+        let (shape, site) = (shape.into(), Location::caller());
+        traced!("ModuleCall::launch", kernel = self.kernel, stream, shape, buffers = self.spans)
+            .run(|| {
+                let ModuleKernel { device, function } = self.kernel;
+                if stream.device() != device {
+                    let (buffer, stream) = (device.to_string(), stream.device().to_string());
+                    return Err(Error::WrongDevice { buffer, stream });
+                }
+                let geometry = &shape.geometry(function);
+                if !geometry.check(function, device.limits())? {
+                    return Ok(());
+                }
+                check_cooperative(device, function, geometry)?;
+                let gpu = device.driver().gpu().expect("a GPU has loaded the module");
+                let parameters: &mut SmallVec<[_; INLINE_BUFFERS]> = &mut self
+                    .starts
+                    .iter()
+                    .map(|&start| self.words[start..].as_ptr().cast())
+                    .collect();
+                stream.submit(&self.spans, |_| {
+                    let _timer = trace::time(stream, Work::Kernel(function.name));
+                    // SAFETY: the caller's duty; the shape is valid, and the operation owns the buffers.
+                    unsafe {
+                        gpu.launch_entry(stream.raw(), function.entry, geometry, parameters)
+                    }?;
+                    Ok(Outcome::Pending(function, site))
+                })
+            })
     }
 }

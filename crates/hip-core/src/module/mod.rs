@@ -11,7 +11,7 @@ use std::{fmt, fs};
 pub use call::ModuleCall;
 
 use crate::backend::{Function, RawModule};
-use crate::{Device, Error, Platform, Result, unpoisoned};
+use crate::{Device, Error, Platform, Result, traced, unpoisoned};
 
 /// Kernels from hipcc or nvcc: an AMD code object or bundle, PTX, a cubin or a fatbin.
 ///
@@ -37,16 +37,20 @@ impl Module {
     /// # Errors
     /// If it cannot be read, is truncated, or holds no code that the device runs.
     pub fn open(device: &Device, path: impl AsRef<Path>) -> Result<Self> {
-        let module = path.as_ref().display().to_string();
-        match fs::read(path) {
-            Ok(bytes) => Self::new(device, bytes, module),
-            Err(error) => Err(Error::Module { module, reason: error.to_string() }),
-        }
+        traced!("Module::open", device, path = path.as_ref()).run(|| {
+            let module = path.as_ref().display().to_string();
+            match fs::read(path) {
+                Ok(bytes) => Self::new(device, bytes, module),
+                Err(error) => Err(Error::Module { module, reason: error.to_string() }),
+            }
+        })
     }
 
     /// As [`open`](Self::open), from a file's contents.
     pub fn load(device: &Device, bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        Self::new(device, bytes.into(), "the module".into())
+        let bytes = bytes.into();
+        traced!("Module::load", device, len = bytes.len())
+            .run(|| Self::new(device, bytes, "the module".into()))
     }
 
     fn new(device: &Device, mut bytes: Vec<u8>, name: String) -> Result<Self> {
@@ -63,10 +67,12 @@ impl Module {
 
     /// The kernel with this symbol.
     pub fn kernel(&self, name: &str) -> Result<ModuleKernel> {
-        let mut functions = unpoisoned(self.functions.lock());
-        let function = functions.get(name).copied().map_or_else(|| self.find(name), Ok)?;
-        functions.insert(name.into(), function);
-        Ok(ModuleKernel { device: self.device.clone(), function })
+        traced!("Module::kernel", module = self, name).run(|| {
+            let mut functions = unpoisoned(self.functions.lock());
+            let function = functions.get(name).copied().map_or_else(|| self.find(name), Ok)?;
+            functions.insert(name.into(), function);
+            Ok(ModuleKernel { device: self.device.clone(), function })
+        })
     }
 
     fn find(&self, name: &str) -> Result<&'static Function> {

@@ -10,6 +10,7 @@ use super::taints::Failure;
 use super::{Access, Marker, Outcome, Span, Stamp, Ticket, Use};
 use crate::backend::Driver;
 use crate::properties::Properties;
+use crate::trace::note;
 use crate::{Device, Result, allocation};
 
 /// A lane gets an event after so many operations, so that they are retired even if nobody waits.
@@ -202,6 +203,7 @@ impl Ledger {
         if earlier.lane == later.lane || earlier.sequence <= awaited || self.is_retired(earlier) {
             return Ok(());
         }
+        note!(SYNC, "stream {} waits for stream {}", later.lane, earlier.lane);
         let marker = self.marker_behind(earlier)?;
         let lanes = self.lanes.len();
         let lane = &mut self.lanes[later.lane];

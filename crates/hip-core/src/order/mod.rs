@@ -21,6 +21,7 @@ mod schedule;
 mod taints;
 mod watcher;
 
+use std::fmt;
 use std::ops::Range;
 
 pub(crate) use allocations::Block;
@@ -50,7 +51,7 @@ pub(crate) enum Access {
 }
 
 /// The bytes of a slice, and what an operation does with them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: usize,
     pub bytes: usize,
@@ -66,6 +67,12 @@ impl Span {
     fn conflicts_with(&self, other: &Self) -> bool {
         let writes = self.access != Access::Read || other.access != Access::Read;
         writes && self.start.max(other.start) < self.range().end.min(other.range().end)
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {} bytes at {:#x}", self.access, self.bytes, self.start)
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Block;
 use crate::backend::{Driver, Memory};
 use crate::properties::Properties;
+use crate::trace::note;
 use crate::{Device, Result};
 
 /// What the pool may keep above a driver that has one too, which splits and joins blocks as this cannot.
@@ -63,6 +64,7 @@ impl Device {
     pub(crate) fn empty_pool(&self) -> Result<()> {
         let mut ledger = self.ledger();
         let blocks = ledger.allocations.pool.as_mut().map(Pool::take_all).unwrap_or_default();
+        note!(MEM, "emptying the pool of {} blocks", blocks.len());
         if let Some(pool) = self.driver().pool() {
             // SAFETY: only earlier work of its lane can use a block.
             return blocks.into_iter().try_for_each(|(lane, block)| unsafe {

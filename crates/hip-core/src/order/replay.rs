@@ -8,7 +8,8 @@ use std::sync::Arc;
 use super::loans::Borrower;
 use super::{Ledger, Outcome, Reports, Span, Stamp, Ticket};
 use crate::backend::RawGraph;
-use crate::{Device, Result};
+use crate::trace::{self, Work};
+use crate::{Device, Result, Stream};
 
 /// What a GPU has recorded. The graph and its replays in flight share it.
 pub(crate) struct Recorded {
@@ -58,22 +59,24 @@ impl Device {
     /// Queues a replay on a GPU behind the operation `after`, and returns its own.
     pub(crate) fn replay(
         &self,
-        lane: usize,
+        stream: &Stream,
         spans: &[Span],
         recorded: &Arc<Recorded>,
         after: Option<Stamp>,
     ) -> Result<Stamp> {
         let gpu = self.driver().gpu().expect("a GPU recorded it");
         let graph = recorded.graph.expect("the capture has ended");
+        let lane = stream.lane();
         let mut ledger = self.ledger_with_room(lane)?;
         ledger.loans.check(spans, Borrower::Graph)?;
-        let (stream, next) = (ledger.lanes[lane].stream, ledger.lanes[lane].last() + 1);
+        let next = ledger.lanes[lane].last() + 1;
         let ordered =
             after.map_or(Ok(()), |after| ledger.order(after, Stamp { lane, sequence: next }));
         let replayed = ordered.and_then(|()| {
             ledger.submit(self, lane, spans, |_| {
+                let _timer = trace::time(stream, Work::Kernel("graph"));
                 // SAFETY: the operation owns the graph and its memory.
-                unsafe { gpu.launch_graph(stream, graph) }?;
+                unsafe { gpu.launch_graph(stream.raw(), graph) }?;
                 Ok(Outcome::Replay(recorded.clone()))
             })
         });

@@ -7,6 +7,7 @@ use hip_device::abi::Printer;
 use super::lane::Lane;
 use super::prints::{Output, Prints};
 use super::{Block, Ledger, Loan, Marker, Outcome, Span, Stamp, Ticket};
+use crate::trace::note;
 use crate::{Device, Platform, Result};
 
 /// At most so many launches share a lane's ring of prints, so that a host that runs ahead loses none.
@@ -65,6 +66,7 @@ impl Device {
 
     /// Blocks until a marker is done, and retires what came before it.
     pub(crate) fn reach(&self, marker: &Marker) -> Result<()> {
+        note!(SYNC, "the host waits for an event of stream {}", marker.stamp.lane);
         self.blame(marker.synchronize())?;
         self.retire(marker.stamp);
         Ok(())
@@ -75,6 +77,7 @@ impl Device {
         let ledger = self.ledger();
         let (stream, end) = (ledger.lanes[lane].stream, ledger.end(lane));
         drop(ledger);
+        note!(SYNC, "the host waits for stream {lane}");
         // SAFETY: the lane's stream is this driver's.
         self.blame(unsafe { self.driver().synchronize(stream) })?;
         self.retire(end);
