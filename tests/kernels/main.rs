@@ -8,6 +8,7 @@ mod common;
 mod indices;
 mod language;
 mod launches;
+mod layouts;
 mod math;
 mod ordering;
 mod panics;
