@@ -99,4 +99,6 @@ mod manual {
     struct Threads;
     #[doc = include_str!("../docs/tracing.md")]
     struct Tracing;
+    #[doc = include_str!("../docs/interop.md")]
+    struct Interop;
 }

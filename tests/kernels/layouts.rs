@@ -86,7 +86,7 @@ fn every_code_object_takes_what_the_runtime_passes() {
         }
     }
     match checked {
-        0 => println!("skipped: no AMD code"),
+        0 => crate::skip("there is no AMD code"),
         _ => assert_eq!(unseen, []),
     }
 }

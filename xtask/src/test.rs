@@ -6,7 +6,7 @@ use xshell::{Shell, cmd};
 use crate::conda;
 
 /// The test programs that the checked mode would tell nothing new.
-const UNCHECKED: [&str; 2] = ["builds", "checked"];
+const UNCHECKED: [&str; 4] = ["builds", "checked", "drivers", "modules"];
 
 /// The newest that conda-forge has. It is older than we support, which suits a check of symbols.
 const ROCM: &str = "6.3.3";

@@ -1,6 +1,17 @@
 //! Code that another compiler has built.
 
 mod call;
+#[cfg(not(hip_device))]
+mod file;
+mod ptx;
+
+/// The device pass leaves out the reader of ELF.
+#[cfg(hip_device)]
+mod file {
+    pub(super) fn prepare(_: Vec<u8>) -> Result<(crate::Platform, Vec<u8>), String> {
+        unreachable!("kernels load no modules")
+    }
+}
 
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -11,7 +22,7 @@ use std::{fmt, fs};
 pub use call::ModuleCall;
 
 use crate::backend::{Function, RawModule};
-use crate::{Device, Error, Platform, Result, traced, unpoisoned};
+use crate::{Device, Error, Result, traced, unpoisoned};
 
 /// Kernels from hipcc or nvcc: an AMD code object or bundle, PTX, a cubin or a fatbin.
 ///
@@ -53,15 +64,17 @@ impl Module {
             .run(|| Self::new(device, bytes, "the module".into()))
     }
 
-    fn new(device: &Device, mut bytes: Vec<u8>, name: String) -> Result<Self> {
+    fn new(device: &Device, bytes: Vec<u8>, name: String) -> Result<Self> {
         let refusal = |reason| Error::Module { module: name.clone(), reason };
-        let platform = check(&bytes).map_err(refusal)?;
+        let (platform, bytes) = file::prepare(bytes).map_err(refusal)?;
         let gpu = device.driver().gpu().filter(|_| platform == device.platform());
         let gpu =
             gpu.ok_or_else(|| refusal(format!("it is {platform} code, and this is {device}")))?;
-        bytes.push(0);
         // SAFETY: the bytes are a whole module for this platform, and end with a zero.
-        let raw = unsafe { gpu.load(&bytes) }.map_err(|error| refusal(error.to_string()))?;
+        let raw = unsafe { gpu.load(&bytes) }.map_err(|error| {
+            let architecture = device.architecture();
+            refusal(format!("the driver cannot use it on this GPU ({architecture}): {error}"))
+        })?;
         Ok(Self { device: device.clone(), raw, name, functions: Mutex::default() })
     }
 
@@ -83,10 +96,6 @@ impl Module {
         let entry = unsafe { gpu.entry(self.raw, &symbol) }?.ok_or_else(missing)?;
         Ok(Box::leak(Box::new(Function::new(&self.device, String::from(name).leak(), entry))))
     }
-}
-
-fn check(bytes: &[u8]) -> Result<Platform, String> {
-    Err(format!("its {} bytes are in no known format", bytes.len()))
 }
 
 impl fmt::Debug for Module {

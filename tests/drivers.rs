@@ -3,13 +3,16 @@
 //! A process opens each driver once, so every case runs in a child. `cargo xtask test` sets
 //! `TEST_ROCM` to a real ROCm 6.3, and the other drivers are mocks that `cc` builds.
 
+mod common;
+
 use std::mem::{self, ManuallyDrop};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use hip_core::Device;
+use common::skip;
+use hip::Device;
 use hip_ffi::Vendor;
 use hip_ffi::runtime::Runtime;
 use tempfile::TempDir;
@@ -113,7 +116,7 @@ impl Driver {
 fn is_installed(sonames: &[&str]) -> bool {
     // SAFETY: it is the vendor's library, if anything.
     let found = unsafe { Vendor::Amd.find(sonames) }.map(ManuallyDrop::new);
-    found.inspect(|found| println!("skipped: this machine has {}", found.path.display())).is_ok()
+    found.inspect(|found| skip(format!("this machine has {}", found.path.display()))).is_ok()
 }
 
 #[test]
@@ -159,7 +162,7 @@ fn rocm_path_is_searched() {
 fn rocm() -> Option<PathBuf> {
     let root = env::var_os("TEST_ROCM").map(PathBuf::from);
     if root.is_none() {
-        println!("skipped: TEST_ROCM is not set");
+        skip("TEST_ROCM is not set");
     }
     Some(root?.join("lib"))
 }
