@@ -90,8 +90,8 @@ impl Call {
             Settings::get().as_ref().map_err(Clone::clone)?;
         }
         let result = body();
-        if let Some(open) = self.0 {
-            open.close(&result.as_ref().map(shown));
+        if let Some(mut open) = self.0 {
+            open.record(&result.as_ref().map(shown));
         }
         result
     }
@@ -99,7 +99,7 @@ impl Call {
 
 impl Open {
     #[cold]
-    fn close(mut self: Box<Self>, result: &dyn Debug) {
+    fn record(&mut self, result: &dyn Debug) {
         self.result = Some(format!("{result:?}"));
     }
 }
