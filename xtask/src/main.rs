@@ -2,9 +2,7 @@
 
 mod bindgen;
 mod bundle;
-mod conda;
 mod random;
-mod source;
 mod tables;
 mod test;
 
@@ -27,15 +25,19 @@ fn main() -> anyhow::Result<()> {
     sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["demo"] => {
-            source::install(&sh)?;
+            install_source()?;
             Ok(cmd!(sh, "cargo run --release --example saxpy").run()?)
         }
-        ["test"] => source::install(&sh).and_then(|()| test::run(&sh)),
-        ["bundle"] => source::install(&sh).and_then(|()| bundle::write(&sh)),
+        ["test"] => install_source().and_then(|()| test::run(&sh)),
+        ["bundle"] => install_source().and_then(|()| bundle::write(&sh)),
         ["tables"] => tables::rewrite(&sh),
         ["bindgen", include_dir] => bindgen::run(Path::new(include_dir)),
         ["random-kernels", count] => random::run(&sh, count, "0"),
         ["random-kernels", count, "--seed", seed] => random::run(&sh, count, seed),
         _ => anyhow::bail!(USAGE),
     }
+}
+
+fn install_source() -> anyhow::Result<()> {
+    hip_compiler::Toolchain::current()?.install_source().map(drop)
 }

@@ -1,19 +1,18 @@
 //! Runs every test, and those of kernels again in the checked mode.
 
 use anyhow::Result;
+use hip_compiler::conda;
 use xshell::{Shell, cmd};
 
-use crate::conda;
-
 /// The test programs that the checked mode would tell nothing new.
-const UNCHECKED: [&str; 4] = ["builds", "checked", "drivers", "modules"];
+const UNCHECKED: &[&str] = &["builds", "checked", "drivers", "layout", "modules"];
 
 /// The newest that conda-forge has. It is older than we support, which suits a check of symbols.
 const ROCM: &str = "6.3.3";
 
 pub fn run(sh: &Shell) -> Result<()> {
     let rocm = sh.current_dir().join(format!("target/rocm-{ROCM}"));
-    match conda::install(sh, &[&format!("hip-runtime-amd={ROCM}")], &rocm) {
+    match conda::install(&[&format!("hip-runtime-amd={ROCM}")], &rocm) {
         Ok(()) => sh.set_var("TEST_ROCM", rocm),
         Err(error) => eprintln!("skipped: the tests against a real HIP runtime, since {error:#}"),
     }

@@ -8,11 +8,17 @@ use anyhow::{Context, Error, Result};
 /// One device pass serves all of a vendor's architectures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Vendor {
+    /// Its code is a code object.
     Amd,
+    /// Its code is PTX.
     Nvidia,
 }
 
 impl Vendor {
+    /// Both of them.
+    pub const ALL: [Self; 2] = [Self::Amd, Self::Nvidia];
+
+    /// rustc's target.
     pub fn triple(self) -> &'static str {
         match self {
             Self::Amd => "amdgcn-amd-amdhsa",
@@ -63,6 +69,7 @@ const KNOWN: &str = "gfx900 gfx906 gfx908 gfx90a gfx90c gfx942 gfx950 gfx9-gener
     sm_70 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_90a sm_100 sm_100a sm_120 sm_120a";
 
 impl Arch {
+    /// Who makes it.
     pub fn vendor(self) -> Vendor {
         if self.0.starts_with("gfx") { Vendor::Amd } else { Vendor::Nvidia }
     }
@@ -103,6 +110,7 @@ impl Arch {
         self.vendor() == Vendor::Nvidia && !self.0.ends_with('a')
     }
 
+    /// The threads in a warp.
     pub fn warp_size(self) -> u32 {
         if self.0.starts_with("gfx9") { 64 } else { 32 }
     }

@@ -60,7 +60,7 @@ impl Build<'_> {
         let is_for = |vendor, instance: &Instance| {
             !targets.of_kernel(vendor, &instance.only, &BTreeSet::new()).is_empty()
         };
-        let vendors: Vec<_> = [Vendor::Amd, Vendor::Nvidia]
+        let vendors: Vec<_> = Vendor::ALL
             .into_iter()
             .map(|vendor| (vendor, instances.iter().filter(|it| is_for(vendor, it)).collect()))
             .filter(|(_, own): &(_, Vec<_>)| !own.is_empty())

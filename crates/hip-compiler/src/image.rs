@@ -9,6 +9,7 @@ use crate::lower::{
     Assumptions, Code, HEADER_BYTES, PRINT_WORDS, PRINTER_BYTES, PanicSite, PrintSite,
     REPORT_WORDS, Variable,
 };
+use crate::section::{self, SECTION};
 
 pub struct Image<'a> {
     pub name: &'a str,
@@ -65,6 +66,13 @@ impl Display for Image<'_> {
                 "fn accepts{number}(sizes: Sizes) -> bool {{ let size = |offset| sizes.at(offset); {test} }}"
             )?;
         }
+        let (part, mut start) = section::part(self.name, kernels);
+        writeln!(
+            f,
+            "#[used] #[unsafe(link_section = {SECTION:?})] static PART: [u8; {}] = *b\"{}\";",
+            part.len(),
+            part.escape_ascii()
+        )?;
         writeln!(f, "static KERNELS: [Compiled; {}] = [", kernels.len())?;
         for (Instance { key, identity, symbol, options, only, .. }, code) in kernels {
             let only: Vec<_> = only.iter().map(|arch| arch.0).collect();
@@ -73,16 +81,17 @@ impl Display for Image<'_> {
                 f,
                 "Compiled {{ key: {key:?}, identity: {identity}, entry: c{symbol:?}, max_threads: {max_threads}, only: &{only:?}, code: &["
             )?;
-            for Code { arch, bytes, panics, variables, prints, narrow } in code {
+            for Code { arch, bytes, panics, variables, prints, narrow, .. } in code {
                 let narrow = narrow.as_ref().map_or("None".into(), |narrow @ Assumptions { block, width, flat, .. }| {
                     let number = tests.binary_search(&test(narrow)).unwrap_or_default();
                     format!("Some(Narrow {{ accepts: accepts{number}, block: {block:?}, width: {width:?}, flat: {flat} }})")
                 });
                 writeln!(
                     f,
-                    "Code {{ arch: \"{arch}\", narrow: {narrow}, bytes: b\"{}\", panics: &[",
-                    bytes.escape_ascii()
+                    "Code {{ arch: \"{arch}\", narrow: {narrow}, bytes: PART.split_at({start}).1.split_at({}).0, panics: &[",
+                    bytes.len()
                 )?;
+                start += bytes.len();
                 for PanicSite { file, line, column, message } in panics {
                     let number = messages.binary_search(&message).unwrap_or_default();
                     writeln!(

@@ -7,6 +7,7 @@ mod arch;
 mod build;
 mod cargo;
 mod check;
+pub mod conda;
 mod diagnostic;
 mod files;
 mod held;
@@ -17,6 +18,8 @@ mod lower;
 mod parallel;
 mod pass;
 mod search;
+mod section;
+mod source;
 mod sysroot;
 mod targets;
 mod toolchain;
@@ -27,10 +30,13 @@ use std::process::ExitCode;
 use std::{env, fs, io};
 
 use anyhow::Result;
+pub use arch::{Arch, Vendor};
 use build::Build;
 use cargo::Invocation;
 use diagnostic::Failure;
 use image::Image;
+pub use section::{SECTION, SECTION_FORMAT};
+pub use sysroot::{Sysroot, serve_sysroot_build};
 pub use toolchain::Toolchain;
 
 /// The status that tells a macro that the crate has errors, and that they have been printed.
@@ -39,11 +45,11 @@ const REPORTED: u8 = 3;
 /// With no arguments, this is a build script. With rustc's path and arguments, it prints the Rust source
 /// of that crate's image; or, for cargo's build of a sysroot, runs that command.
 pub fn main() -> Result<ExitCode> {
+    if let Some(served) = serve_sysroot_build() {
+        return served.map(|()| ExitCode::SUCCESS);
+    }
     let mut args = env::args_os().skip(1);
     let Some(rustc) = args.next() else { return build_script().map(|()| ExitCode::SUCCESS) };
-    if env::var_os(sysroot::WRAPPER_VARIABLE).is_some() {
-        return sysroot::wrap(rustc, args.collect()).map(|()| ExitCode::SUCCESS);
-    }
 
     let toolchain = Toolchain::of(rustc.as_ref())?;
     let invocation = Invocation::parse(args.map(|arg| arg.to_string_lossy().into_owned()))?;

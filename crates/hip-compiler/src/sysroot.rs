@@ -13,7 +13,7 @@ use crate::toolchain::{Toolchain, output_of};
 use crate::{files, hash_of};
 
 /// Set while cargo runs this program as its rustc wrapper.
-pub const WRAPPER_VARIABLE: &str = "HIP_SYSROOT_WRAPPER";
+const WRAPPER_VARIABLE: &str = "HIP_SYSROOT_WRAPPER";
 
 const MANIFEST: &str = r#"
 [package]
@@ -58,14 +58,21 @@ pub fn flags(vendor: Vendor) -> Vec<String> {
 
 /// The standard library of one GPU target.
 pub struct Sysroot {
+    /// What rustc takes as `--sysroot`.
     pub root: PathBuf,
 }
 
 impl Sysroot {
-    /// Finds the sysroot, and builds it first if this is its first use.
-    pub fn get(toolchain: &Toolchain, library: &Path, vendor: Vendor) -> Result<Self> {
+    /// Where the sysroot is, once it has been built.
+    pub fn place(toolchain: &Toolchain, vendor: Vendor) -> Result<PathBuf> {
         let recipe = hash_of((flags(vendor), MANIFEST, AS_CORE));
-        let root = toolchain.cache()?.join(format!("{}-{recipe:016x}", vendor.triple()));
+        Ok(toolchain.cache()?.join(format!("{}-{recipe:016x}", vendor.triple())))
+    }
+
+    /// Finds the sysroot, and builds it first if this is its first use. A build runs this program again,
+    /// so its `main` must start with [`serve_sysroot_build`].
+    pub fn get(toolchain: &Toolchain, library: &Path, vendor: Vendor) -> Result<Self> {
+        let root = Self::place(toolchain, vendor)?;
         if !root.exists() {
             let _lock = files::lock(&root)?;
             if !root.exists() {
@@ -78,12 +85,12 @@ impl Sysroot {
     }
 
     /// The functions of `core` that cannot be inlined.
-    pub fn core_bitcode(&self) -> PathBuf {
+    pub(crate) fn core_bitcode(&self) -> PathBuf {
         self.root.join("core.bc")
     }
 
     /// A `core` in which `asm!` accepts the host's registers, and cannot be reached from a kernel.
-    pub fn core_without_assembly(&self) -> PathBuf {
+    pub(crate) fn core_without_assembly(&self) -> PathBuf {
         self.root.join("libcore_without_assembly.rmeta")
     }
 }
@@ -174,8 +181,14 @@ fn build(toolchain: &Toolchain, library: &Path, vendor: Vendor, root: &Path) -> 
     Ok(fs::rename(staged.root, root)?)
 }
 
-/// Runs one rustc command of the sysroot's build.
-pub fn wrap(rustc: OsString, args: Vec<OsString>) -> Result<()> {
+/// Runs one rustc command of a sysroot's build, if that is what cargo started this process for.
+pub fn serve_sysroot_build() -> Option<Result<()>> {
+    env::var_os(WRAPPER_VARIABLE)?;
+    let mut args = env::args_os().skip(1);
+    Some(wrap(args.next()?, args.collect()))
+}
+
+fn wrap(rustc: OsString, args: Vec<OsString>) -> Result<()> {
     let has = |wanted: &str| args.iter().any(|arg| arg == wanted);
     let mut command = Command::new(rustc);
     command.args(&args);

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 /// The releases whose unstable flags, bitcode and build records this crate is tested against.
-pub const SUPPORTED: [&str; 2] = ["1.95", "1.96"];
+const SUPPORTED: [&str; 2] = ["1.95", "1.96"];
 
 /// Where rust-src puts the standard library, below a toolchain's root.
 const LIBRARY: &str = "lib/rustlib/src/rust/library";
@@ -15,7 +15,8 @@ const LIBRARY: &str = "lib/rustlib/src/rust/library";
 /// A rustc and what came with it.
 pub struct Toolchain {
     pub(crate) rustc: PathBuf,
-    pub(crate) root: PathBuf,
+    /// Its sysroot.
+    pub root: PathBuf,
     pub(crate) host: String,
     pub(crate) commit: String,
     /// Such as `1.95.0`.
@@ -39,16 +40,29 @@ impl Toolchain {
         })
     }
 
-    /// Describes a failure, with the likely cause if this release is untested.
-    pub(crate) fn explain(&self, error: &anyhow::Error) -> String {
-        if SUPPORTED.iter().any(|release| self.release.starts_with(&format!("{release}."))) {
-            return format!("{error:#}");
-        }
-        format!(
-            "{error:#}\nThis is Rust {}; the supported releases are {}.",
+    /// The one that cargo would use in the current folder.
+    pub fn current() -> Result<Self> {
+        let named = Self::of(env::var_os("RUSTC").unwrap_or("rustc".into()).as_ref())?;
+        // rustup's proxy would choose again in each folder that it is run from.
+        let own = Some(named.root.join("bin/rustc")).filter(|rustc| rustc.exists());
+        Ok(Self { rustc: own.unwrap_or(named.rustc), ..named })
+    }
+
+    /// Fails if this release is untested.
+    pub fn check_release(&self) -> Result<()> {
+        ensure!(
+            SUPPORTED.iter().any(|release| self.release.starts_with(&format!("{release}."))),
+            "This is Rust {}; the supported releases are {}.",
             self.release,
             SUPPORTED.join(" and ")
-        )
+        );
+        Ok(())
+    }
+
+    /// Describes a failure, with the likely cause if this release is untested.
+    pub fn explain(&self, error: &anyhow::Error) -> String {
+        let cause = self.check_release().err().map(|cause| format!("\n{cause}"));
+        format!("{error:#}{}", cause.unwrap_or_default())
     }
 
     /// This user's folder for what is built once per toolchain.
@@ -75,7 +89,8 @@ impl Toolchain {
             .find(|path| path.join("Cargo.toml").exists())
     }
 
-    pub(crate) fn llvm(&self) -> Result<PathBuf> {
+    /// The LLVM library that compiles kernels.
+    pub fn llvm(&self) -> Result<PathBuf> {
         // A toolchain from a distribution links the system's LLVM, so ask the loader which one it is.
         let libraries = output_of(Command::new(&self.rustc).env("LD_TRACE_LOADED_OBJECTS", "1"))?;
         let path = libraries
@@ -86,7 +101,8 @@ impl Toolchain {
             .map_err(Into::into)
     }
 
-    pub(crate) fn lld(&self) -> PathBuf {
+    /// The linker of AMD code objects.
+    pub fn lld(&self) -> PathBuf {
         self.root.join("lib/rustlib").join(&self.host).join("bin/rust-lld")
     }
 

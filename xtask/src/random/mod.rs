@@ -10,7 +10,6 @@ mod writer;
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::source;
 use writer::Kernel;
 
 const KERNELS_PER_PROGRAM: usize = 50;
@@ -33,7 +32,7 @@ pub fn run(sh: &Shell, count: &str, first: &str) -> Result<()> {
     };
     let (count, first) = (u64::from(number(count)?), u64::from(number(first)?));
     ensure!(count > 0, "COUNT must be at least 1");
-    source::install(sh)?;
+    crate::install_source()?;
 
     let target = sh.current_dir().join("target");
     let root = target.join("random-kernels");

@@ -11,7 +11,12 @@ use crate::arch::Vendor;
 use crate::llvm::{Machine, Module};
 use crate::toolchain::{Toolchain, output_of};
 
-pub fn emit(module: &Module, machine: &Machine, lowering: &Lowering) -> Result<Vec<u8>> {
+/// The code, and the name of the file that its assembly was dumped to.
+pub fn emit(
+    module: &Module,
+    machine: &Machine,
+    lowering: &Lowering,
+) -> Result<(Vec<u8>, Option<String>)> {
     let Lowering { toolchain, instance, arch, narrow, .. } = *lowering;
     if lowering.lines {
         let kernel = module.function(&instance.symbol).expect("the module holds its kernel");
@@ -25,23 +30,26 @@ pub fn emit(module: &Module, machine: &Machine, lowering: &Lowering) -> Result<V
         if arch.vendor() == Vendor::Amd { "globaldce,amdgpu-attributor" } else { "globaldce" },
     )?;
     module.verify()?;
-    if let Some(folder) = env::var_os("HIP_DUMP") {
-        let name = format!("{}.{arch}.{}", instance.symbol, if narrow { "narrow" } else { "wide" });
-        dump(module, machine, &Path::new(&folder).join(name))?;
-    }
-    match arch.vendor() {
-        Vendor::Amd => code_object(&machine.object(module)?, toolchain),
-        Vendor::Nvidia => ptx(machine.assembly(module)?),
-    }
+    let name = format!("{}.{arch}.{}", instance.symbol, if narrow { "narrow" } else { "wide" });
+    let dump = env::var_os("HIP_DUMP")
+        .map(|folder| dump(module, machine, folder.as_ref(), &name))
+        .transpose()?;
+    let bytes = match arch.vendor() {
+        Vendor::Amd => code_object(&machine.object(module)?, toolchain)?,
+        Vendor::Nvidia => ptx(machine.assembly(module)?)?,
+    };
+    Ok((bytes, dump))
 }
 
 /// A hash in the name tells the instances of one kernel apart.
-fn dump(module: &Module, machine: &Machine, stem: &Path) -> Result<()> {
-    fs::create_dir_all(stem.parent().unwrap_or(stem))?;
+fn dump(module: &Module, machine: &Machine, folder: &Path, name: &str) -> Result<String> {
+    fs::create_dir_all(folder)?;
     let text = module.to_text();
-    let stem = stem.with_added_extension(format!("{:04x}", crate::hash_of(&text) as u16));
-    fs::write(stem.with_added_extension("ll"), text)?;
-    Ok(fs::write(stem.with_added_extension("s"), machine.assembly(&module.clone())?)?)
+    let stem = format!("{name}.{:08x}", crate::hash_of(&text) as u32);
+    fs::write(folder.join(format!("{stem}.ll")), text)?;
+    let assembly = format!("{stem}.s");
+    fs::write(folder.join(&assembly), machine.assembly(&module.clone())?)?;
+    Ok(assembly)
 }
 
 fn ptx(mut text: Vec<u8>) -> Result<Vec<u8>> {

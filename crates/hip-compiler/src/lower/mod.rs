@@ -78,6 +78,8 @@ const INLINE: &str = "cgscc(devirt<4>(inline<only-mandatory>,\
 pub struct Code {
     pub arch: Arch,
     pub bytes: Vec<u8>,
+    /// The name of its assembly's file, if `HIP_DUMP` asked for one.
+    pub dump: Option<String>,
     pub panics: Vec<PanicSite>,
     pub variables: Vec<Variable>,
     /// `None` if the kernel takes no printer.
@@ -170,10 +172,11 @@ impl Lowering<'_> {
         strides::reduce(&module, &machine, kernel, arch.vendor())?;
         atomics::keep_orderings(&module, arch);
         dispatch::drop_functions(&module, kernel);
-        let bytes = emit::emit(&module, &machine, self)?;
+        let (bytes, dump) = emit::emit(&module, &machine, self)?;
         Ok(Ok(Code {
             arch,
             bytes,
+            dump,
             panics,
             variables,
             prints: has_printer.then_some(prints),
