@@ -6,3 +6,6 @@ mod projects;
 mod random;
 mod rebuilds;
 mod traps;
+
+/// The root of this repository.
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");

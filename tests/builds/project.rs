@@ -3,7 +3,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+pub use crate::CHECKOUT;
+
+/// The build folder that all projects share, so that their dependencies are built once.
+pub fn target_dir() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects")
+}
 
 /// A copy of a folder of `fixtures`, in which `Cargo.toml.in` becomes a manifest that names this checkout.
 pub struct Project {
@@ -29,11 +34,15 @@ impl Project {
         Self { root, _folder: folder, _turn: turn }
     }
 
-    /// Cargo, with a build folder that all projects share so that their dependencies are built once.
     pub fn cargo(&self, args: &str) -> Command {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(args.split(' ')).current_dir(&self.root);
-        cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects"));
+        cargo.args(args.split(' '));
+        self.within(cargo)
+    }
+
+    /// Has cargo, or a subcommand of it, work on this project.
+    pub fn within(&self, mut cargo: Command) -> Command {
+        cargo.current_dir(&self.root).env("CARGO_TARGET_DIR", target_dir());
         cargo
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .env("CARGO_INCREMENTAL", "0")

@@ -11,7 +11,7 @@ use xshell::{Shell, cmd};
 const MOST_BYTES: u64 = 50 << 20;
 
 /// These need cargo, or use no device.
-const LEFT_OUT: [&str; 3] = ["builds", "checked", "math"];
+const LEFT_OUT: &[&str] = &["builds", "checked", "layout", "math", "tool"];
 
 const RUN_TESTS: &str = r#"#!/bin/sh
 # Runs every test on the best device, or on the one that HIP_PLATFORM names. Arguments go to each test program.
