@@ -7,8 +7,8 @@ use std::fmt::Debug;
 use std::sync::LazyLock;
 
 use hip::__private::abi::{Header, PRINTS, Printer};
-use hip::Launch;
 use hip::prelude::*;
+use hip::{Launch, Platform};
 use recorder::{PASSED, Passed};
 
 /// A stream for each AMD architecture that this program was built for.
@@ -19,7 +19,7 @@ fn streams() -> impl Iterator<Item = Stream> {
             return Vec::new();
         }
         recorder::install();
-        Device::all().unwrap()
+        Device::of(Platform::Amd).unwrap()
     });
     DEVICES.iter().map(|device| device.stream().unwrap())
 }

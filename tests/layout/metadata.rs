@@ -3,7 +3,7 @@
 use object::LittleEndian;
 use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, ProgramHeader};
-use serde_json::Value;
+use rmpv::Value;
 
 /// One entry of `.args`.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub fn parameters(code_object: &[u8]) -> Vec<Parameter> {
         .unwrap();
     let notes = segments.iter().filter_map(|it| it.notes(LittleEndian, code_object).unwrap());
     let note = notes.flatten().flatten().find(|note| note.name() == b"AMDGPU").unwrap();
-    let metadata: Value = rmp_serde::from_slice(note.desc()).unwrap();
+    let metadata = rmpv::decode::read_value(&mut note.desc()).unwrap();
     let [kernel] = &metadata["amdhsa.kernels"].as_array().unwrap()[..] else {
         panic!("a code object holds one kernel: {metadata}");
     };
@@ -30,7 +30,7 @@ pub fn parameters(code_object: &[u8]) -> Vec<Parameter> {
         kind: argument[".value_kind"].as_str().unwrap().into(),
         offset: number(&argument[".offset"]),
         size: number(&argument[".size"]),
-        is_read_only: argument[".actual_access"] == "read_only",
+        is_read_only: argument[".actual_access"].as_str() == Some("read_only"),
     });
     all.inspect(|it| assert!(it.offset + it.size <= number(&kernel[".kernarg_segment_size"])))
         .filter(|parameter| !parameter.kind.starts_with("hidden_"))

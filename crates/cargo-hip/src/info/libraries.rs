@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_int};
 use std::{env, fs, mem};
 
 use anyhow::anyhow;
+use hip_ffi::cuda::Cuda;
 use hip_ffi::roctx::Roctx;
 use hip_ffi::runtime::Runtime;
 use hip_ffi::{Found, Vendor};
@@ -40,7 +41,7 @@ const AMD: &[Library] = &[
 
 #[rustfmt::skip]
 const NVIDIA: &[Library] = &[
-    Library("CUDA driver", &["libcuda.so.1"], Query::Packed("cuDriverGetVersion", 1000, 10), "NVIDIA's driver"),
+    Library("CUDA driver", Cuda::SONAMES, Query::Packed("cuDriverGetVersion", 1000, 10), "NVIDIA's driver"),
     Library("cuBLAS", &["libcublas.so.13", "libcublas.so.12", "libcublas.so"], Query::Parts("cublasGetProperty"), "the CUDA toolkit"),
     Library("cuFFT", &["libcufft.so.12", "libcufft.so.11", "libcufft.so"], Query::Parts("cufftGetProperty"), "the CUDA toolkit"),
     Library("cuSPARSE", &["libcusparse.so.12", "libcusparse.so"], Query::Parts("cusparseGetProperty"), "the CUDA toolkit"),

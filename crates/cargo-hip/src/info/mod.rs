@@ -1,11 +1,13 @@
 //! `cargo hip info`: what this machine has, and for what it lacks the cause and the remedy.
 
+mod devices;
 mod libraries;
 mod toolchain;
 
 use std::io::Write;
 
 use anyhow::Result;
+use hip_core::Platform;
 use hip_ffi::Vendor;
 
 /// A subject, and what was found of it or why nothing was.
@@ -18,13 +20,14 @@ fn row(subject: impl ToString, finding: Result<String>) -> Row {
 /// Most machines lack something that their user does not need, so nothing here is a failure.
 pub fn run(out: &mut impl Write) -> Result<()> {
     section(out, "Toolchain", toolchain::rows())?;
-    for (title, vendor) in [("\nAMD", Vendor::Amd), ("\nNVIDIA", Vendor::Nvidia)] {
-        section(out, title, libraries::rows(vendor))?;
+    for (platform, vendor) in [(Platform::Amd, Vendor::Amd), (Platform::Nvidia, Vendor::Nvidia)] {
+        let rows = devices::rows(platform).into_iter().chain(libraries::rows(vendor));
+        section(out, &format!("\n{platform}"), rows)?;
     }
-    Ok(())
+    section(out, "\nCPU", devices::rows(Platform::Cpu))?;
+    section(out, "\nPrograms", [devices::chosen()])
 }
 
-/// Each row is printed before the next is looked for, which shows where a driver hangs.
 fn section(out: &mut impl Write, title: &str, rows: impl IntoIterator<Item = Row>) -> Result<()> {
     const WIDTH: usize = 16;
     writeln!(out, "{title}")?;

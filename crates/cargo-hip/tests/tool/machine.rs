@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use hip_compiler::Toolchain;
+use hip_core::{Device, Platform};
 
 use crate::cargo_hip;
 use crate::project::{assert_has, fails, succeeds};
@@ -88,4 +89,18 @@ fn libraries_and_tools_are_found_under_the_vendors_folders() {
             _ => eprintln!("skipped: this machine's own {subject} comes first"),
         }
     }
+}
+
+#[test]
+fn each_platform_has_its_devices_or_a_reason() {
+    let info = succeeds(cargo_hip("info").env("HIP_PLATFORM", "cpu"));
+    for platform in [Platform::Amd, Platform::Nvidia, Platform::Cpu] {
+        let section = info.split("\n\n").find(|it| it.starts_with(&platform.to_string())).unwrap();
+        match Device::of(platform) {
+            Ok(devices) => devices.iter().for_each(|device| assert_has(section, device.name())),
+            Err(error) => assert_has(&error.to_string(), line(section, "devices")[9..].trim()),
+        }
+    }
+    assert_has(line(&info, "Device::best"), "(CPU, ");
+    assert_has(&succeeds(cargo_hip("info").env("HIP_PLATFORM", "tpu")), "! Device::best");
 }
