@@ -11,6 +11,7 @@ use hip::prelude::*;
 use hip::{Error, KernelPanic};
 
 /// Says that a test could not run, past the harness, which would hide it.
+#[allow(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 pub fn skip(reason: impl std::fmt::Display) {
     let thread = std::thread::current();
     writeln!(std::io::stderr(), "{}: skipped, since {reason}", thread.name().unwrap()).unwrap();

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use hip_ffi::roctx::Roctx;
 
-use crate::common::is_child;
+use crate::common::{is_child, skip};
 use crate::stderr_of;
 
 fn nest() {
@@ -25,7 +25,7 @@ fn ranges_reach_roctx_and_nvtx() {
     let mut compiler = Command::new("cc");
     match compiler.args(["-shared", "-fPIC", &soname, "-o"]).args([&library, &source]).status() {
         Ok(status) => assert!(status.success()),
-        Err(_) => return println!("skipped: there is no C compiler"),
+        Err(_) => return skip("there is no C compiler"),
     }
     let stderr = stderr_of(&[("LD_PRELOAD", &library), ("NVTX_INJECTION64_PATH", &library)], nest);
     for vendor in ["roctx ", "nvtx "] {
@@ -45,7 +45,7 @@ fn a_tool_that_cannot_be_used_gets_one_warning() {
 
 #[test]
 fn ranges_are_on_the_stack_of_the_real_roctx() {
-    let Ok(roctx) = Roctx::load() else { return println!("skipped: there is no roctx") };
+    let Ok(roctx) = Roctx::load() else { return skip("there is no roctx") };
     // SAFETY: the name is a C string. Pushing returns the depth.
     let depth = || unsafe { (roctx.roctxRangePushA(c"probe".as_ptr()), roctx.roctxRangePop()).0 };
     let before = depth();
