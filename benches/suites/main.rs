@@ -24,6 +24,7 @@ const SUITES: &[(&str, Platform, Suite)] = &[
     ("kernels-uncontracted", Platform::Nvidia, kernels::run_uncontracted),
     ("algo", Platform::Nvidia, algo::run),
     ("runtime", Platform::Nvidia, runtime::run),
+    ("start-up", Platform::Nvidia, runtime::first::run),
 ];
 
 #[derive(Parser)]
@@ -42,6 +43,8 @@ struct Options {
     /// Takes times, as under `cargo bench`; without it, each kernel is only checked at a tiny size
     #[arg(long)]
     bench: bool,
+    #[arg(long, hide = true)]
+    first_result: bool,
 }
 
 fn main() -> Result<()> {
@@ -51,6 +54,9 @@ fn main() -> Result<()> {
         ensure!(names.contains(&&**suite), "there is no suite `{suite}`: use {}", names.join(", "));
     }
     let device = Device::best()?;
+    if options.first_result {
+        return runtime::first::result(&device);
+    }
     if !options.bench {
         return kernels::check(&device);
     }

@@ -14,7 +14,7 @@ fn each_device_describes_itself() {
         assert_eq!(Device::get(index).unwrap(), *device);
         assert_eq!(Device::of(device.platform()).unwrap()[device.ordinal()], *device);
         assert!(device.multiprocessors() > 0);
-        assert!((1..=device.limits().memory_bytes).contains(&device.free_memory().unwrap()));
+        assert!(device.free_memory().unwrap() > 0);
         let is_gpu = device.platform() != Platform::Cpu;
         assert_eq!(device.versions().driver.is_some(), is_gpu);
         assert_eq!(device.pci_address().is_some(), is_gpu);

@@ -139,7 +139,7 @@ impl Known {
 fn footprint(device: &Device) -> [usize; 2] {
     let status = std::fs::read_to_string("/proc/self/statm").unwrap();
     let pages: usize = status.split(' ').nth(1).unwrap().parse().unwrap();
-    [pages * 4096, device.limits().memory_bytes - device.free_memory().unwrap()]
+    [pages * 4096, device.limits().memory_bytes.saturating_sub(device.free_memory().unwrap())]
 }
 
 #[test]

@@ -86,13 +86,12 @@ fn allocate(stream: &Stream, memory: Memory, mut bytes: usize) -> Result<Option<
     let device = stream.device();
     let mut ledger = device.ledger();
     let mut is_full = false;
-    if let Some(pool) = ledger.allocations.pool.as_mut().filter(|_| memory == Memory::Device) {
-        bytes = pool.block_size(bytes);
-        if let Some(start) = pool.take(stream.lane(), bytes) {
+    if let Some(pool) = ledger.allocations.pool.as_ref().filter(|_| memory == Memory::Device) {
+        (bytes, is_full) = (pool.block_size(bytes), pool.is_full());
+        if let Some(start) = ledger.take_block(stream.lane(), bytes) {
             note!(MEM, "the pool has a block of {bytes} bytes");
             return Ok(Some(Block { memory, start, bytes }));
         }
-        is_full = pool.is_full();
     }
     drop(ledger);
     if is_full {

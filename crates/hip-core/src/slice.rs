@@ -135,11 +135,12 @@ impl<T: Value> Slice<T> {
     /// As [`Stream::read`](crate::Stream::read): the panic of a kernel that the elements depend on.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         traced!("Slice::to_vec", slice = self).run_opaque(|| {
-            let mut elements = Vec::new();
+            let mut elements = Vec::<T>::new();
             if self.bytes() > 0 {
                 elements.try_reserve_exact(self.len()).map_err(|_| {
                     allocation::exhausted(&crate::Device::cpu(), self.bytes() as u128)
                 })?;
+                crate::staging::prefer_huge_pages(elements.as_ptr().addr(), self.bytes());
                 let stream = allocation::device_at(self.address()).stream()?;
                 // SAFETY: the vector has room for the elements.
                 unsafe { stream.read_raw(elements.as_mut_ptr(), self) }?;

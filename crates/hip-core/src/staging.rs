@@ -103,7 +103,11 @@ impl Staged<'_> {
                     copy_on_host(chunk, host, bytes);
                 }
                 self.queue(self.span.start + offset, chunk, bytes)?;
-                device.driver().synchronize(self.stream.raw())?;
+                if knob("EV", 1) == 1 {
+                    device.reach(&*device.record(self.stream.lane())?)?;
+                } else {
+                    device.driver().synchronize(self.stream.raw())?;
+                }
                 if let Direction::Down = self.direction {
                     copy_on_host(host, chunk, bytes);
                 }
@@ -128,4 +132,17 @@ unsafe fn copy_on_host(to: usize, from: usize, bytes: usize) {
         (ptr::with_exposed_provenance_mut(to), ptr::with_exposed_provenance::<u8>(from));
     // SAFETY: the caller's duty.
     unsafe { ptr::copy_nonoverlapping(from, to, bytes) }
+}
+
+/// Says that new memory is about to be filled. Otherwise a large download spends its time on page faults.
+pub(crate) fn prefer_huge_pages(start: usize, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (first, end) = (start.next_multiple_of(HUGE_PAGE), (start + bytes) / HUGE_PAGE * HUGE_PAGE);
+    if first < end && knob("HP", 1) == 1 {
+        // SAFETY: the advice changes no contents.
+        #[cfg(all(target_os = "linux", not(hip_device)))]
+        unsafe {
+            libc::madvise(first as _, end - first, libc::MADV_HUGEPAGE)
+        };
+    }
 }

@@ -9,10 +9,13 @@ use crate::staging::{self, Direction};
 use crate::trace::{self, Work};
 use crate::{Buffer, Error, Result, Slice, Stream, traced};
 
+const HOST_COPY: &str = "copy ordinary host memory, only pinned memory";
+
 impl Stream {
     /// A new buffer that holds a copy of `elements`. The copy is over when the call returns.
     pub fn upload<T: Value>(&self, elements: &[T]) -> Result<Buffer<T>> {
         traced!("Stream::upload", stream = self, len = elements.len()).run(|| {
+            self.refuse_in_capture(HOST_COPY)?;
             // SAFETY: the write fills it.
             let mut buffer =
                 unsafe { Buffer::uninitialised(self, Memory::Device, elements.len()) }?;
@@ -120,7 +123,7 @@ impl Stream {
         bytes: usize,
         copy: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        self.refuse_in_capture("copy to or from ordinary host memory, only pinned memory")?;
+        self.refuse_in_capture(HOST_COPY)?;
         if span.bytes == 0 {
             return Ok(());
         }

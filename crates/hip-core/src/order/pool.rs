@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Block;
+use super::{Block, Ledger};
 use crate::backend::{Driver, Memory};
 use crate::properties::Properties;
 use crate::trace::note;
@@ -11,7 +11,7 @@ use crate::{Device, Result};
 /// What the pool may keep above a driver that has one too, which splits and joins blocks as this cannot.
 const LIMIT_ABOVE_A_POOL: usize = 256 << 20;
 
-/// Blocks that have been given up. Work may still use them, so each serves only one lane.
+/// Blocks that have been given up. Work may still use them, so each is kept for the lane of that work.
 pub(crate) struct Pool {
     /// By lane and size.
     blocks: HashMap<(usize, usize), Vec<usize>>,
@@ -44,7 +44,7 @@ impl Pool {
         self.bytes += block.bytes;
     }
 
-    pub fn take(&mut self, lane: usize, size: usize) -> Option<usize> {
+    fn take(&mut self, lane: usize, size: usize) -> Option<usize> {
         self.blocks.get_mut(&(lane, size))?.pop().inspect(|_| self.bytes -= size)
     }
 
@@ -56,6 +56,15 @@ impl Pool {
             starts.into_iter().map(block)
         });
         lists.collect()
+    }
+}
+
+impl Ledger {
+    /// A block that a lane can use at once: its own, or one of a lane with no work in flight.
+    pub fn take_block(&mut self, lane: usize, size: usize) -> Option<usize> {
+        let pool = self.allocations.pool.as_mut()?;
+        let idle = (0..self.lanes.len()).filter(|&other| self.lanes[other].outcomes.is_empty());
+        [lane].into_iter().chain(idle).find_map(|lane| pool.take(lane, size))
     }
 }
 
