@@ -1,4 +1,6 @@
 use std::sync::{Arc, mpsc};
+use std::task::{Context, Wake};
+use std::time::Duration;
 
 use futures_lite::future::{block_on, poll_once};
 use hip::Error;
@@ -56,4 +58,47 @@ fn a_future_is_pending_until_its_turn_and_dropping_it_loses_no_failure() {
     assert!(block_on(poll_once(stream.finished())).is_none());
     open.send(()).unwrap();
     assert_eq!(panic_of(block_on(stream.finished())).kernel, "add");
+}
+
+#[test]
+fn callbacks_and_futures_hear_of_no_later_launchs_panic() {
+    let (stream, (open, gate), (sender, receiver)) = (stream(), mpsc::channel(), mpsc::channel());
+    stream.callback(move |_| gate.recv().unwrap()).unwrap();
+    stream.callback(move |result| sender.send(result).unwrap()).unwrap();
+    let finished = stream.finished();
+    add(&stream.zeros(1).unwrap(), &mut stream.zeros(2).unwrap()).launch(&stream, 2).unwrap();
+    stream.record().unwrap().synchronize().unwrap();
+    open.send(()).unwrap();
+    receiver.recv().unwrap().unwrap();
+    block_on(finished).unwrap();
+    assert_eq!(panic_of(stream.synchronize()).kernel, "add");
+}
+
+#[test]
+fn a_dropped_streams_callbacks_keep_its_panic_and_delay_no_other_stream() {
+    let (old, (open, gate), (sender, receiver)) = (stream(), mpsc::channel(), mpsc::channel());
+    old.callback(move |_| gate.recv_timeout(Duration::from_secs(20)).unwrap()).unwrap();
+    add(&old.zeros(1).unwrap(), &mut old.zeros(2).unwrap()).launch(&old, 2).unwrap();
+    old.callback(move |result| sender.send(result).unwrap()).unwrap();
+    old.device().synchronize().unwrap();
+    drop(old);
+    block_on(stream().finished()).unwrap();
+    open.send(()).unwrap();
+    assert_eq!(panic_of(receiver.recv().unwrap()).kernel, "add");
+}
+
+#[test]
+fn a_waker_that_panics_spoils_no_later_future() {
+    struct Broken;
+    impl Wake for Broken {
+        fn wake(self: Arc<Self>) {
+            panic!("on purpose")
+        }
+    }
+    let (stream, (open, gate)) = (stream(), mpsc::channel());
+    stream.callback(move |_| gate.recv().unwrap()).unwrap();
+    let (mut first, waker) = (Box::pin(stream.finished()), Arc::new(Broken).into());
+    assert!(first.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+    open.send(()).unwrap();
+    block_on(stream.finished()).unwrap();
 }

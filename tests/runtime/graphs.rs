@@ -89,6 +89,29 @@ fn a_replay_cannot_write_under_a_view() {
 }
 
 #[test]
+fn a_view_that_outlasts_its_buffer_ends_no_loan_of_the_next_at_that_address() {
+    let stream = stream();
+    // Only some rounds get the same address twice.
+    for _ in 0..20 {
+        let (mut new, mut graph, view);
+        {
+            let old = stream.pinned::<u32>(1 << 16).unwrap();
+            let _stale = old.view().unwrap();
+            drop(old);
+            new = stream.pinned(1 << 16).unwrap();
+            graph = stream.capture(|stream| increment(&mut new).launch(stream, 1)).unwrap();
+            view = new.view().unwrap();
+        }
+        assert!(matches!(graph.launch(&stream), Err(Error::InUse { .. })));
+        assert_eq!(view[0], 0);
+    }
+}
+
+hip::global! {
+    static TOTAL: u32 = 0;
+}
+
+#[test]
 fn what_cannot_be_recorded_is_refused_and_the_stream_goes_on() {
     let stream = stream();
     let (event, mut y) = (stream.record().unwrap(), stream.zeros::<u32>(2).unwrap());
@@ -100,6 +123,8 @@ fn what_cannot_be_recorded_is_refused_and_the_stream_goes_on() {
             stream.record().map(drop),
             stream.upload(&[1]).map(drop),
             stream.read(&mut [0; 2], &y),
+            stream.set(&TOTAL, &1),
+            stream.get(&TOTAL).map(drop),
             stream.callback(|_| ()),
             stream.capture(|_| Ok(())).map(drop),
             empty.launch(stream),

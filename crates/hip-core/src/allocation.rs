@@ -81,7 +81,6 @@ pub(crate) fn create(stream: &Stream, memory: Memory, bytes: u128, align: usize)
     Ok(hold.expect("new memory overlaps a buffer, so `from_raw_parts` outlived its memory"))
 }
 
-/// Gives up only after reclaiming what dropped buffers and the pools still hold.
 fn allocate(stream: &Stream, memory: Memory, mut bytes: usize) -> Result<Option<Block>> {
     let device = stream.device();
     let mut ledger = device.ledger();
@@ -97,26 +96,34 @@ fn allocate(stream: &Stream, memory: Memory, mut bytes: usize) -> Result<Option<
     if is_full {
         device.empty_pool()?;
     }
-    note!(MEM, "asking the driver for {bytes} bytes of {memory:?} memory");
-    // SAFETY: the stream is this device's, and the size is not zero.
-    let attempt = || unsafe { device.driver().allocate(stream.lane_stream(), memory, bytes) };
-    let start = match device.blame(attempt())? {
-        None => device.trim().and_then(|()| attempt())?,
-        start => start,
-    };
+    let start = ask_the_driver(device, stream.lane_stream(), memory, bytes)?;
     Ok(start.map(|start| Block { memory, start, bytes }))
 }
 
-/// Memory for the runtime's own use.
+/// Gives up only after reclaiming what dropped buffers and the pools still hold.
+fn ask_the_driver(
+    device: &Device,
+    stream: RawStream,
+    memory: Memory,
+    bytes: usize,
+) -> Result<Option<usize>> {
+    note!(MEM, "asking the driver for {bytes} bytes of {memory:?} memory");
+    // SAFETY: the stream is this device's, and the size is not zero.
+    let attempt = || device.blame(unsafe { device.driver().allocate(stream, memory, bytes) });
+    match attempt()? {
+        None => device.trim().and_then(|()| attempt()),
+        start => Ok(start),
+    }
+}
+
+/// Memory for the runtime's own use. The ledger must be unlocked.
 pub(crate) fn outside_the_pool(
     device: &Device,
     stream: RawStream,
     memory: Memory,
     bytes: usize,
 ) -> Result<usize> {
-    // SAFETY: the stream is this device's, and the size is not zero.
-    let start = unsafe { device.driver().allocate(stream, memory, bytes) }?;
-    start.ok_or_else(|| exhausted(device, bytes as u128))
+    ask_the_driver(device, stream, memory, bytes)?.ok_or_else(|| exhausted(device, bytes as u128))
 }
 
 impl Device {

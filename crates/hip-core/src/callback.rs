@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use futures_channel::oneshot;
 use hip_device::Value;
 
-use crate::order::{Access, is_watcher};
+use crate::order::{Access, Stamp, is_watcher};
 use crate::{Error, Event, Result, Slice, Stream, allocation, traced};
 
 /// Set once a stream has had a callback. It says whether one has panicked.
@@ -17,15 +17,15 @@ pub(crate) type Callbacks = OnceLock<Arc<AtomicBool>>;
 impl Stream {
     /// Calls `callback` on a thread of the runtime once the work submitted so far is over.
     ///
-    /// It gets what [`synchronize`](Self::synchronize) would return, which is left for that call too. A
-    /// stream's callbacks run in order, and do not hold back its later work. They may use the whole
-    /// runtime, but must not block on a future of their own stream.
+    /// It gets what [`synchronize`](Self::synchronize) would return for that work, which is left for
+    /// that call too. A stream's callbacks run in order, and do not hold back its later work. They may
+    /// use the whole runtime, but must not block on a future of their own stream.
     pub fn callback(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
         traced!("Stream::callback", stream = self).run(|| {
             let Event { device, marker } = self.record()?;
-            let (lane, panicked) = (self.lane(), self.callbacks.get_or_init(Arc::default).clone());
+            let (end, panicked) = (marker.stamp, self.callbacks.get_or_init(Arc::default).clone());
             self.device().when_reached(marker, move |reached| {
-                let result = reached.and_then(|()| device.peek_failure(lane));
+                let result = reached.and_then(|()| device.peek_failure(end));
                 if catch_unwind(AssertUnwindSafe(|| callback(result))).is_err() {
                     panicked.store(true, Relaxed);
                 }
@@ -36,8 +36,11 @@ impl Stream {
     /// As [`synchronize`](Self::synchronize), for any executor. It covers the work submitted before this
     /// call, and dropping it cancels nothing.
     pub fn finished(&self) -> impl Future<Output = Result<()>> + Send + '_ {
-        let event = self.record().map(Event::into_future);
-        async { event?.await.and_then(|()| self.take_failure()) }
+        let recorded = self.record().map(|event| (event.marker.stamp, event.into_future()));
+        async {
+            let (end, event) = recorded?;
+            event.await.and_then(|()| self.take_failure(end))
+        }
     }
 
     pub(crate) fn wait_for_callbacks(&self) -> Result<()> {
@@ -51,8 +54,8 @@ impl Stream {
         receiver.recv().unwrap_or(Err(Error::CallbackPanicked))
     }
 
-    pub(crate) fn take_failure(&self) -> Result<()> {
-        self.device().take_failure(self.lane())?;
+    pub(crate) fn take_failure(&self, through: Stamp) -> Result<()> {
+        self.device().take_failure(through)?;
         let panicked = self.callbacks.get().is_some_and(|panicked| panicked.swap(false, Relaxed));
         if panicked { Err(Error::CallbackPanicked) } else { Ok(()) }
     }

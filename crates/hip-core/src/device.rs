@@ -161,7 +161,7 @@ impl Device {
         &self.0.chunks
     }
 
-    /// Held over submissions, and never while waiting for the device.
+    /// Held over submissions, and while waiting for the device only once a replay has panicked.
     #[inline]
     pub(crate) fn ledger(&self) -> MutexGuard<'static, Ledger> {
         unpoisoned(self.0.ledger.lock())

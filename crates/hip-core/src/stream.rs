@@ -7,7 +7,7 @@ use hip_device::abi::Printer;
 use crate::backend::{Driver, RawStream};
 use crate::callback::Callbacks;
 use crate::graph::Capture;
-use crate::order::{Outcome, Span, Ticket};
+use crate::order::{Outcome, Span, Stamp, Ticket};
 use crate::trace::{self, Work};
 use crate::{Device, Error, Event, Result, traced};
 
@@ -64,6 +64,14 @@ impl Device {
             Ok(stream)
         })
     }
+
+    /// Blocks until the work submitted so far to all of this device's streams is over.
+    ///
+    /// It waits for no callback and no other library's stream, and leaves each panic for its stream and
+    /// its outputs to report.
+    pub fn synchronize(&self) -> Result<()> {
+        traced!("Device::synchronize", device = self).run(|| self.drain_all())
+    }
 }
 
 impl Stream {
@@ -78,9 +86,9 @@ impl Stream {
     /// The first panic among this stream's launches that no call has yet returned.
     pub fn synchronize(&self) -> Result<()> {
         traced!("Stream::synchronize", stream = self).run(|| {
-            self.drain()?;
+            let end = self.drain()?;
             self.wait_for_callbacks()?;
-            self.take_failure()
+            self.take_failure(end)
         })
     }
 
@@ -168,7 +176,7 @@ impl Stream {
         if !trace::is_blocking() {
             return Ok(());
         }
-        self.drain().and_then(|()| self.device.take_failure(self.lane))
+        self.drain().and_then(|end| self.device.take_failure(end))
     }
 
     /// As [`submit`](Self::submit), for work that a graph on the CPU can keep and repeat.
@@ -195,7 +203,7 @@ impl Stream {
     }
 
     /// Waits for the device as `synchronize` does, and leaves the panics for it to return.
-    pub(crate) fn drain(&self) -> Result<()> {
+    pub(crate) fn drain(&self) -> Result<Stamp> {
         self.refuse_in_capture("wait for its stream")?;
         self.device.drain(self.lane)
     }

@@ -103,6 +103,7 @@ impl Stream {
         &self,
         _: &Variable<T, KEY, CONSTANT>,
     ) -> Result<Option<*mut Slice<T>>> {
+        self.refuse_in_capture("set or get a device variable")?;
         let device = self.device();
         if device.platform() == Platform::Cpu {
             return Ok(None);

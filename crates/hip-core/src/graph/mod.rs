@@ -36,7 +36,9 @@ enum Work {
 impl Stream {
     /// Records, and does not run, what `work` queues on the stream that it is given.
     ///
-    /// Arguments and shapes are recorded by value. A buffer that `work` allocates is made once.
+    /// Arguments and shapes are recorded by value. A buffer that `work` allocates is made once, and each
+    /// replay makes its contents zero or unspecified again. Calls that take no stream, such as `to_vec`,
+    /// are not recorded: they run at once.
     ///
     /// # Errors
     /// That of `work`. There, a call that would wait for the device, use an event, copy ordinary host
@@ -57,7 +59,9 @@ impl Graph {
     /// replays that were in flight together fail together.
     ///
     /// # Errors
-    /// [`Error::InUse`] if a [view](crate::HostView) of one of its buffers conflicts with it.
+    /// [`Error::InUse`] if it conflicts with a [view](crate::HostView) of one of its buffers, or with a call
+    /// on another thread that uses one from the host. On the CPU every call does, and whichever of the
+    /// two comes second gets the error.
     pub fn launch(&mut self, stream: &Stream) -> Result<()> {
         traced!("Graph::launch", graph = self, stream).run(|| {
             stream.refuse_in_capture("replay another graph")?;

@@ -28,7 +28,7 @@ impl Spares {
         let create = || {
             let stream = device.stream()?;
             let ring = Reports::new(device, stream.raw())?;
-            stream.drain().map(|()| ring)
+            stream.drain().map(|_| ring)
         };
         spare.map_or_else(create, Ok)
     }

@@ -7,7 +7,7 @@ use super::taints::Failure;
 use super::watcher::Watcher;
 use super::{Marker, Outcome, Stamp, Use};
 use crate::backend::RawStream;
-use crate::{Device, Error, Priority, Result};
+use crate::{Device, Priority, Result};
 
 /// A driver's stream and its operations in flight. It outlives the [`Stream`](crate::Stream) that owns
 /// it and then serves another, so dropping a stream neither waits nor strands any work.
@@ -34,8 +34,8 @@ pub(super) struct Lane {
     pub markers: VecDeque<Arc<Marker>>,
     /// For each other lane, the last operation there that this lane has been made to wait for.
     pub awaited: Vec<u64>,
-    /// The panics of the owner's launches, some of which may have been returned since.
-    pub failures: VecDeque<Arc<Failure>>,
+    /// The panics of the owner's launches, by sequence number. Some may have been returned since.
+    pub failures: VecDeque<(u64, Arc<Failure>)>,
 }
 
 /// What a lane was last acquired for.
@@ -71,24 +71,20 @@ impl Lane {
         self.retired + self.outcomes.len() as u64
     }
 
+    /// Notes the panic of the operation that was retired last.
     pub fn add_failure(&mut self, failure: Arc<Failure>) {
         self.forget_returned_failures();
-        self.failures.push_back(failure);
+        self.failures.push_back((self.retired, failure));
     }
 
-    /// The first failure that no call has yet returned.
-    pub fn take_failure(&mut self) -> Option<Error> {
+    /// The first failure that no call has yet returned, unless it came after the operation `through`.
+    pub fn first_failure(&mut self, through: u64) -> Option<&Failure> {
         self.forget_returned_failures();
-        self.failures.pop_front().map(|failure| failure.deliver())
-    }
-
-    /// The same, left for another call to return.
-    pub fn peek_failure(&mut self) -> Option<Error> {
-        self.forget_returned_failures();
-        self.failures.front().map(|failure| failure.error())
+        let first = self.failures.front().filter(|(sequence, _)| *sequence <= through);
+        first.map(|(_, failure)| &**failure)
     }
 
     fn forget_returned_failures(&mut self) {
-        while self.failures.pop_front_if(|failure| !failure.is_news()).is_some() {}
+        while self.failures.pop_front_if(|(_, failure)| !failure.is_news()).is_some() {}
     }
 }

@@ -1,6 +1,7 @@
 //! Gives lanes to streams, and takes them back.
 
 use super::lane::{Lane, Purpose};
+use super::watcher::Watcher;
 use super::{Ledger, Marker};
 use crate::backend::RawStream;
 use crate::{Device, Priority, Result};
@@ -24,7 +25,10 @@ impl Device {
         };
         let mut ledger = self.ledger();
         let stream = adopted.unwrap_or(ledger.lanes[lane].own_stream);
-        ledger.redirect(lane, stream)?;
+        let redirected = ledger.redirect(lane, stream);
+        drop(ledger);
+        // The lane must not keep a handle that nobody promises to keep alive.
+        redirected.inspect_err(|_| self.release_lane(lane))?;
         Ok((lane, stream))
     }
 
@@ -53,7 +57,8 @@ impl Ledger {
             }
             self.poll(index)?;
             let lane = &mut self.lanes[index];
-            if lane.outcomes.is_empty() {
+            // A callback that is left still needs the failures, and would delay the next owner's.
+            if lane.outcomes.is_empty() && lane.watcher.as_ref().is_none_or(Watcher::is_idle) {
                 (lane.owned, lane.purpose) = (true, purpose);
                 lane.failures.clear();
                 return Ok(Some(index));

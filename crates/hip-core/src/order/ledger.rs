@@ -6,7 +6,6 @@ use super::loans::Loans;
 use super::pool::Pool;
 use super::prints::Output;
 use super::reports::SLOTS;
-use super::taints::Failure;
 use super::{Access, Marker, Outcome, Span, Stamp, Ticket, Use};
 use crate::backend::Driver;
 use crate::properties::Properties;
@@ -16,7 +15,7 @@ use crate::{Device, Result, allocation};
 /// A lane gets an event after so many operations, so that they are retired even if nobody waits.
 const MARKER_INTERVAL: u64 = SLOTS / 4;
 
-/// The memory and the work in flight of one device. No method waits for that work.
+/// The memory and the work in flight of one device. Only a failed replay makes it wait for that work.
 pub(crate) struct Ledger {
     pub(super) driver: &'static dyn Driver,
     pub(super) lanes: Vec<Lane>,
@@ -25,7 +24,7 @@ pub(crate) struct Ledger {
     /// What retired launches have printed, until it is shown.
     pub(super) output: Vec<Output>,
     /// Until a launch fails, no memory is tainted and retiring need not look.
-    has_failed: bool,
+    pub(super) has_failed: bool,
 }
 
 impl Ledger {
@@ -160,34 +159,6 @@ impl Ledger {
         Ok(())
     }
 
-    /// Retires the operations of a lane that its markers show to be over.
-    pub(super) fn poll(&mut self, lane: usize) -> Result<()> {
-        while let Some(marker) = self.lanes[lane].markers.front()
-            && marker.is_done()?
-        {
-            self.retire(marker.stamp);
-        }
-        Ok(())
-    }
-
-    /// Retires an operation that is over, and all that came before it.
-    pub(super) fn retire(&mut self, through: Stamp) {
-        for sequence in self.lanes[through.lane].retired + 1..=through.sequence {
-            // What it waited for is over too, and must pass its failures on first.
-            while let Some((_, earlier)) =
-                self.lanes[through.lane].waits.pop_front_if(|(waiter, _)| *waiter == sequence)
-            {
-                self.retire(earlier);
-            }
-            if let Some(Outcome::Replay(recorded)) = self.lanes[through.lane].outcomes.front()
-                && recorded.has_failed()
-            {
-                self.fail_replays(&recorded.clone());
-            }
-            self.retire_first(through.lane);
-        }
-    }
-
     /// A lane's last operation.
     pub(super) fn end(&self, lane: usize) -> Stamp {
         Stamp { lane, sequence: self.lanes[lane].last() }
@@ -220,48 +191,5 @@ impl Ledger {
         let markers = &self.lanes[stamp.lane].markers;
         let first = markers.partition_point(|marker| marker.stamp.sequence < stamp.sequence);
         markers.get(first).cloned().map_or_else(|| self.mark(stamp.lane, false), Ok)
-    }
-
-    fn retire_first(&mut self, lane: usize) {
-        let lane = &mut self.lanes[lane];
-        let outcome = lane.outcomes.pop_front().expect("the operation is in flight");
-        lane.retired += 1;
-        let sequence = lane.retired;
-
-        if let (Some(prints), Outcome::Pending(function, _)) = (&mut lane.prints, &outcome)
-            && function.prints().is_some()
-        {
-            self.output.push(prints.take(function, lane.reports.of(sequence).printed));
-        }
-        let failure = lane.reports.panic(sequence, &outcome).map(Failure::new);
-        if let Some(failure) = &failure {
-            self.has_failed = true;
-            lane.add_failure(failure.clone());
-        }
-        if self.has_failed {
-            let uses = lane.uses.iter().take_while(|used| used.sequence == sequence);
-            spread(&mut self.allocations, failure, uses);
-        }
-        while let Some(used) = lane.uses.pop_front_if(|used| used.sequence == sequence) {
-            // SAFETY: the hold is this use's, and its operation is over.
-            unsafe { self.allocations.let_go(used.allocation) };
-        }
-        while lane.markers.pop_front_if(|marker| marker.stamp.sequence == sequence).is_some() {}
-    }
-}
-
-/// Makes what an operation wrote carry its own failure or that of its inputs, or else none.
-fn spread<'a>(
-    allocations: &mut Allocations,
-    own: Option<Arc<Failure>>,
-    uses: impl Iterator<Item = &'a Use> + Clone,
-) {
-    let inputs = uses.clone().filter(|used| used.span.access != Access::Overwrite);
-    let inherited = inputs
-        .filter_map(|used| allocations[used.allocation].history.taints.find(used.span.range()));
-    // Bad input is the likely cause of a panic, so it comes first unless the program knows of it.
-    let failure = inherited.chain(own).min_by_key(|failure| !failure.is_news());
-    for Use { allocation, span, .. } in uses.filter(|used| used.span.access != Access::Read) {
-        allocations[*allocation].history.taints.set(span.range(), failure.as_ref());
     }
 }

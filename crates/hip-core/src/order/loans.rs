@@ -19,19 +19,24 @@ pub(super) enum Borrower {
 }
 
 #[derive(Default)]
-pub(super) struct Loans(Vec<(Span, Borrower)>);
+pub(super) struct Loans {
+    /// Each span, with the number of its loan. Its address would not do: a view can be dropped after its
+    /// buffer, when another may be there.
+    lent: Vec<(Span, Borrower, u64)>,
+    issued: u64,
+}
 
 impl Loans {
     pub fn check(&self, spans: &[Span], borrower: Borrower) -> Result<()> {
         let mut rivals =
-            self.0.iter().filter(|(_, other)| [borrower, *other] != [Borrower::Host; 2]);
-        let taken = rivals.find(|(lent, _)| spans.iter().any(|span| span.conflicts_with(lent)));
-        taken.map_or(Ok(()), |(lent, _)| Err(Error::InUse { address: lent.start }))
+            self.lent.iter().filter(|(_, other, _)| [borrower, *other] != [Borrower::Host; 2]);
+        let taken = rivals.find(|(lent, ..)| spans.iter().any(|span| span.conflicts_with(lent)));
+        taken.map_or(Ok(()), |(lent, ..)| Err(Error::InUse { address: lent.start }))
     }
 
-    /// Ends the loans of a buffer that is gone. Only a view that was forgotten leaves one.
+    /// Ends the loans of a buffer that is gone. Only a view that was not dropped leaves one.
     pub fn forget(&mut self, buffer: &Range<usize>) {
-        self.0.retain(|(span, _)| !buffer.contains(&span.start));
+        self.lent.retain(|(span, ..)| !buffer.contains(&span.start));
     }
 }
 
@@ -39,7 +44,7 @@ impl Loans {
 pub(crate) struct Loan {
     device: Device,
     spans: SmallVec<[Span; INLINE_BUFFERS]>,
-    borrower: Borrower,
+    number: u64,
 }
 
 impl Loan {
@@ -50,12 +55,7 @@ impl Loan {
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        let loans = &mut self.device.ledger().loans.0;
-        for &span in &self.spans {
-            if let Some(index) = loans.iter().position(|&loan| loan == (span, self.borrower)) {
-                loans.swap_remove(index);
-            }
-        }
+        self.device.ledger().loans.lent.retain(|&(.., number)| number != self.number);
     }
 }
 
@@ -69,8 +69,10 @@ impl Device {
         let mut ledger = self.ledger();
         spans.iter().try_for_each(|span| ledger.find(self, span).map(drop))?;
         ledger.loans.check(&spans, borrower)?;
-        ledger.loans.0.extend(spans.iter().map(|&span| (span, borrower)));
-        Ok(Loan { device: self.clone(), spans, borrower })
+        ledger.loans.issued += 1;
+        let number = ledger.loans.issued;
+        ledger.loans.lent.extend(spans.iter().map(|&span| (span, borrower, number)));
+        Ok(Loan { device: self.clone(), spans, number })
     }
 
     /// Lends a slice that is not empty once no conflicting work uses it, unless it carries a failure.

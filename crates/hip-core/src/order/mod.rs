@@ -17,6 +17,7 @@ mod pool;
 mod prints;
 mod replay;
 mod reports;
+mod retire;
 mod schedule;
 mod taints;
 mod watcher;

@@ -4,11 +4,11 @@ use std::sync::{Arc, MutexGuard};
 
 use hip_device::abi::Printer;
 
-use super::lane::Lane;
 use super::prints::{Output, Prints};
+use super::taints::Failure;
 use super::{Block, Ledger, Loan, Marker, Outcome, Span, Stamp, Ticket};
 use crate::trace::note;
-use crate::{Device, Platform, Result};
+use crate::{Device, Error, Platform, Result};
 
 /// At most so many launches share a lane's ring of prints, so that a host that runs ahead loses none.
 const PRINTING_LAUNCHES: usize = 16;
@@ -72,8 +72,8 @@ impl Device {
         Ok(())
     }
 
-    /// Blocks until a lane's work so far is over, and retires it.
-    pub(crate) fn drain(&self, lane: usize) -> Result<()> {
+    /// Blocks until a lane's work so far is over, retires it, and returns its last operation.
+    pub(crate) fn drain(&self, lane: usize) -> Result<Stamp> {
         let ledger = self.ledger();
         let (stream, end) = (ledger.lanes[lane].stream, ledger.end(lane));
         drop(ledger);
@@ -81,7 +81,7 @@ impl Device {
         // SAFETY: the lane's stream is this driver's.
         self.blame(unsafe { self.driver().synchronize(stream) })?;
         self.retire(end);
-        Ok(())
+        Ok(end)
     }
 
     fn retire(&self, through: Stamp) {
@@ -96,11 +96,13 @@ impl Device {
     pub(crate) fn printer(&self, lane: usize) -> Result<Printer> {
         self.show_prints(lane, PRINTING_LAUNCHES)?;
         let mut ledger = self.ledger();
-        let Lane { prints, stream, .. } = &mut ledger.lanes[lane];
-        match prints {
-            Some(prints) => Ok(prints.printer()),
-            None => Ok(prints.insert(Prints::new(self, *stream)?).printer()),
+        if let Some(prints) = &mut ledger.lanes[lane].prints {
+            return Ok(prints.printer());
         }
+        let stream = ledger.lanes[lane].stream;
+        drop(ledger);
+        let prints = Prints::new(self, stream)?;
+        Ok(self.ledger().lanes[lane].prints.get_or_insert(prints).printer())
     }
 
     /// Drains a lane that has had so many launches that print since it was last drained here.
@@ -112,7 +114,7 @@ impl Device {
         };
         prints.launches = 0;
         drop(ledger);
-        self.drain(lane)
+        self.drain(lane).map(drop)
     }
 
     /// Waits by events, since another thread's lane may let go of an adopted stream at any time.
@@ -134,14 +136,19 @@ impl Device {
         }
     }
 
-    /// The first failure among a lane's retired launches that no call has yet returned.
-    pub(crate) fn take_failure(&self, lane: usize) -> Result<()> {
-        self.ledger().lanes[lane].take_failure().map_or(Ok(()), Err)
+    /// The first failure that no call has yet returned, among a lane's launches up to one that is retired.
+    pub(crate) fn take_failure(&self, through: Stamp) -> Result<()> {
+        self.first_failure(through, Failure::deliver)
     }
 
     /// The same, left for another call to return.
-    pub(crate) fn peek_failure(&self, lane: usize) -> Result<()> {
-        self.ledger().lanes[lane].peek_failure().map_or(Ok(()), Err)
+    pub(crate) fn peek_failure(&self, through: Stamp) -> Result<()> {
+        self.first_failure(through, Failure::error)
+    }
+
+    fn first_failure(&self, through: Stamp, error: fn(&Failure) -> Error) -> Result<()> {
+        let lane = &mut self.ledger().lanes[through.lane];
+        lane.first_failure(through.sequence).map(error).map_or(Ok(()), Err)
     }
 
     #[inline]

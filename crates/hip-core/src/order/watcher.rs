@@ -4,6 +4,7 @@
 //! does. So a lane that needs one gets a thread.
 
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -16,7 +17,11 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 
 type Job = Box<dyn FnOnce(Result<()>) + Send>;
 
-pub(super) struct Watcher(mpsc::Sender<(Arc<Marker>, Job)>);
+pub(super) struct Watcher {
+    sender: mpsc::Sender<(Arc<Marker>, Job)>,
+    /// Each job has a clone until it is over.
+    token: Arc<()>,
+}
 
 thread_local! {
     static IS_WATCHER: Cell<bool> = const { Cell::new(false) };
@@ -32,10 +37,20 @@ impl Watcher {
         let (sender, jobs) = mpsc::channel::<(Arc<Marker>, Job)>();
         let watch = move || {
             IS_WATCHER.set(true);
-            jobs.into_iter().for_each(|(marker, job)| job(device.sleep_until(&marker)));
+            for (marker, job) in jobs {
+                // An executor's waker may panic, and the lane's later jobs must still run.
+                _ = catch_unwind(AssertUnwindSafe(|| job(device.sleep_until(&marker))));
+            }
         };
         let thread = thread::Builder::new().name(format!("hip stream {lane}"));
-        thread.spawn(watch).map(|_| Self(sender)).map_err(Error::no_thread)
+        thread
+            .spawn(watch)
+            .map(|_| Self { sender, token: Arc::default() })
+            .map_err(Error::no_thread)
+    }
+
+    pub fn is_idle(&self) -> bool {
+        Arc::strong_count(&self.token) == 1
     }
 }
 
@@ -51,8 +66,12 @@ impl Device {
             Some(watcher) => watcher,
             none => none.insert(Watcher::start(self.clone(), lane)?),
         };
-        let sender = watcher.0.clone();
+        let (sender, token) = (watcher.sender.clone(), watcher.token.clone());
         drop(ledger);
+        let job = move |reached| {
+            job(reached);
+            drop(token);
+        };
         sender.send((marker, Box::new(job))).map_err(|_| Error::CallbackPanicked)
     }
 
