@@ -1,5 +1,8 @@
 //! Builds real projects with cargo, since the GPU compiler runs only in a real build.
 
+#[path = "../common/mod.rs"]
+mod common;
+mod interop;
 mod mistakes;
 mod project;
 mod projects;

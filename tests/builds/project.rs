@@ -24,12 +24,17 @@ impl Project {
 
     /// `source` says where `hip-gpu` comes from.
     pub fn with_hip(fixture: &str, source: &str) -> Self {
+        Self::copy_of(&Path::new(CHECKOUT).join("tests/builds/fixtures").join(fixture), source)
+    }
+
+    /// A copy of any folder.
+    pub fn copy_of(original: &Path, source: &str) -> Self {
         // Two copies of a fixture would overwrite each other's files in the shared build folder.
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let folder = tempfile::Builder::new().prefix("hip project ").tempdir().unwrap();
-        let root = folder.path().join(fixture);
-        copy(&Path::new(CHECKOUT).join("tests/builds/fixtures").join(fixture), &root, source);
+        let root = folder.path().join(original.file_name().unwrap());
+        copy(original, &root, source);
         fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
         Self { root, _folder: folder, _turn: turn }
     }
@@ -62,7 +67,9 @@ fn copy(from: &Path, to: &Path, source: &str) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         let (path, name) = (entry.path(), entry.file_name().into_string().unwrap());
-        if path.is_dir() {
+        if name == "target" {
+            continue;
+        } else if path.is_dir() {
             copy(&path, &to.join(name), source);
         } else {
             let text = fs::read_to_string(path).unwrap().replace("HIP_SOURCE", source);

@@ -23,6 +23,18 @@ for test in tests/*; do
     echo "== $test"
     "$test" "$@" || status=1
 done
+echo "== interop"
+interop/from-c || status=1
+if [ -e /dev/nvidiactl ]; then
+    interop/with-cudarc | grep -F '[42, 42, 42, 42] [4, 8, 12, 16]' || status=1
+else
+    echo "with-cudarc: skipped, since there is no NVIDIA GPU"
+fi
+if [ "$HIP_PLATFORM" != cpu ] && python3 -c 'import torch; torch.zeros(1).cuda()' 2>/dev/null; then
+    python3 interop/saxpy.py interop/libfrom_pytorch.so || status=1
+else
+    echo "from-pytorch: skipped, since there is no PyTorch with a GPU"
+fi
 exit $status
 "#;
 
@@ -48,7 +60,7 @@ pub fn write(sh: &Shell) -> Result<()> {
         sh,
         "cargo build --release --workspace --example=saxpy --bench=suites {wanted...} --message-format=json-render-diagnostics"
     );
-    let mut bytes = 0;
+    let mut bytes = interop(sh, &bundle.join("interop"))?;
     for message in build.read()?.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok())
     {
         let (Some(program), Some(name)) =
@@ -74,6 +86,21 @@ pub fn write(sh: &Shell) -> Result<()> {
     script(&bundle.join("run-benches"), RUN_BENCHES)?;
     println!("wrote {} ({} MiB)", bundle.display(), bytes >> 20);
     Ok(())
+}
+
+/// Builds the projects of `examples/interop` that need no ROCm, and returns their size.
+fn interop(sh: &Shell, to: &Path) -> Result<u64> {
+    sh.create_dir(to)?;
+    sh.copy_file("Cargo.lock", "examples/interop")?;
+    sh.copy_file("examples/interop/from-pytorch/saxpy.py", to)?;
+    let workspace = ["--manifest-path=examples/interop/Cargo.toml", "--target-dir=target"];
+    cmd!(sh, "cargo build --release {workspace...} --workspace --exclude=with-hip-sys").run()?;
+    cmd!(sh, "gcc examples/interop/from-c/main.c target/release/libfrom_c.a -lm -Wl,--gc-sections -o target/release/from-c").run()?;
+    let add = |name| {
+        cmd!(sh, "strip -o {to}/{name} target/release/{name}").quiet().run()?;
+        Ok(fs::metadata(to.join(name))?.len())
+    };
+    ["from-c", "with-cudarc", "libfrom_pytorch.so"].into_iter().map(add).sum()
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
