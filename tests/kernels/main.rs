@@ -8,7 +8,6 @@ mod common;
 mod indices;
 mod language;
 mod launches;
-mod layouts;
 mod math;
 mod ordering;
 mod panics;
