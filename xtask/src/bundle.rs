@@ -24,7 +24,6 @@ for test in tests/*; do
     "$test" "$@" || status=1
 done
 echo "== interop"
-interop/from-c || status=1
 if [ -e /dev/nvidiactl ]; then
     interop/with-cudarc | grep -F '[42, 42, 42, 42] [4, 8, 12, 16]' || status=1
 else
@@ -88,19 +87,18 @@ pub fn write(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Builds the projects of `examples/interop` that need no ROCm, and returns their size.
+/// Builds the projects of `examples/interop` that need a GPU but not ROCm, and returns their size.
 fn interop(sh: &Shell, to: &Path) -> Result<u64> {
     sh.create_dir(to)?;
     sh.copy_file("Cargo.lock", "examples/interop")?;
     sh.copy_file("examples/interop/from-pytorch/saxpy.py", to)?;
     let workspace = ["--manifest-path=examples/interop/Cargo.toml", "--target-dir=target"];
-    cmd!(sh, "cargo build --release {workspace...} --workspace --exclude=with-hip-sys").run()?;
-    cmd!(sh, "gcc examples/interop/from-c/main.c target/release/libfrom_c.a -lm -Wl,--gc-sections -o target/release/from-c").run()?;
+    cmd!(sh, "cargo build --release {workspace...} -p with-cudarc -p from-pytorch").run()?;
     let add = |name| {
         cmd!(sh, "strip -o {to}/{name} target/release/{name}").quiet().run()?;
         Ok(fs::metadata(to.join(name))?.len())
     };
-    ["from-c", "with-cudarc", "libfrom_pytorch.so"].into_iter().map(add).sum()
+    ["with-cudarc", "libfrom_pytorch.so"].into_iter().map(add).sum()
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
