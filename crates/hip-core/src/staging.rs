@@ -11,12 +11,10 @@ use crate::backend::Memory;
 use crate::order::Span;
 use crate::{Device, Platform, Result, Stream, allocation, unpoisoned};
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
-}
-fn chunk_bytes() -> usize {
-    knob("CH", 2048) << 10
-}
+const CHUNK_BYTES: usize = 2 << 20;
+/// A thread has to move about so much to be worth starting.
+const BYTES_PER_THREAD: usize = 4 << 20;
+const MOST_THREADS: usize = 12;
 
 /// Towards the device, or away from it.
 #[derive(Clone, Copy)]
@@ -34,7 +32,7 @@ impl Chunks {
         let spare = unpoisoned(self.0.lock()).pop();
         let (device, raw) = (stream.device(), stream.raw());
         spare.map_or_else(
-            || allocation::outside_the_pool(device, raw, Memory::Pinned, chunk_bytes()),
+            || allocation::outside_the_pool(device, raw, Memory::Pinned, CHUNK_BYTES),
             Ok,
         )
     }
@@ -42,7 +40,7 @@ impl Chunks {
     pub fn free(&self, device: &Device) -> Result<()> {
         let chunks = std::mem::take(&mut *unpoisoned(self.0.lock()));
         // SAFETY: no copy is using them.
-        let free = |chunk| unsafe { device.driver().free(Memory::Pinned, chunk, chunk_bytes()) };
+        let free = |chunk| unsafe { device.driver().free(Memory::Pinned, chunk, CHUNK_BYTES) };
         chunks.into_iter().try_for_each(free)
     }
 }
@@ -58,12 +56,12 @@ pub(crate) unsafe fn copy(
     host: usize,
 ) -> Result<()> {
     let copy = Staged { stream, direction, span, host, next: AtomicUsize::new(0) };
-    let threads = span.bytes / (knob("PER", 4096) << 10);
+    let threads = span.bytes / BYTES_PER_THREAD;
     if threads < 2 || stream.device().platform() == Platform::Cpu {
         // SAFETY: the caller's duty.
         return unsafe { copy.queue(span.start, host, span.bytes) };
     }
-    let threads = threads.min(knob("TH", 12)).min(Device::cpu().multiprocessors());
+    let threads = threads.min(MOST_THREADS).min(Device::cpu().multiprocessors());
     // SAFETY: the caller's duty.
     let work = || unsafe { copy.work() };
     thread::scope(|scope| {
@@ -93,21 +91,16 @@ impl Staged<'_> {
     unsafe fn work(&self) -> Result<()> {
         let device = self.stream.device();
         let chunk = device.chunks().take(self.stream)?;
-        let size = chunk_bytes();
-        let offsets = std::iter::repeat_with(|| self.next.fetch_add(size, Relaxed));
+        let offsets = std::iter::repeat_with(|| self.next.fetch_add(CHUNK_BYTES, Relaxed));
         for offset in offsets.take_while(|&offset| offset < self.span.bytes) {
-            let (host, bytes) = (self.host + offset, size.min(self.span.bytes - offset));
+            let (host, bytes) = (self.host + offset, CHUNK_BYTES.min(self.span.bytes - offset));
             // SAFETY: the caller's duty; the chunk is this thread's, and is lost if a copy may still use it.
             unsafe {
                 if let Direction::Up = self.direction {
                     copy_on_host(chunk, host, bytes);
                 }
                 self.queue(self.span.start + offset, chunk, bytes)?;
-                if knob("EV", 1) == 1 {
-                    device.reach(&*device.record(self.stream.lane())?)?;
-                } else {
-                    device.driver().synchronize(self.stream.raw())?;
-                }
+                device.driver().synchronize(self.stream.raw())?;
                 if let Direction::Down = self.direction {
                     copy_on_host(host, chunk, bytes);
                 }
@@ -138,7 +131,7 @@ unsafe fn copy_on_host(to: usize, from: usize, bytes: usize) {
 pub(crate) fn prefer_huge_pages(start: usize, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;
     let (first, end) = (start.next_multiple_of(HUGE_PAGE), (start + bytes) / HUGE_PAGE * HUGE_PAGE);
-    if first < end && knob("HP", 1) == 1 {
+    if first < end {
         // SAFETY: the advice changes no contents.
         #[cfg(all(target_os = "linux", not(hip_device)))]
         unsafe {
