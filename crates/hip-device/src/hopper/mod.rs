@@ -25,7 +25,7 @@ pub use mbarrier::Mbarrier;
 pub use swizzled::Swizzled;
 pub use tensor_map::TensorMap;
 
-use crate::{block, warp};
+use crate::{bf16, block, warp};
 
 /// The number of threads in a warpgroup, which is four consecutive warps.
 pub const WARPGROUP: usize = 128;
@@ -44,6 +44,24 @@ pub fn warpgroup() -> usize {
 pub fn fence_async_proxy() {
     // SAFETY: a fence changes no memory.
     unsafe { ptx!(sm_90, "fence.proxy.async.shared::cta;") }
+}
+
+/// Rounds two values to `bf16` in one instruction, which is several times as fast as rounding each.
+#[inline(always)]
+pub fn round_pair([low, high]: [f32; 2]) -> [bf16; 2] {
+    let mut pair = 0_u32;
+    // SAFETY: it only computes.
+    unsafe {
+        ptx!(
+            sm_90,
+            "cvt.rn.bf16x2.f32 {}, {}, {};",
+            out(reg32) pair,
+            in(reg32) high,
+            in(reg32) low,
+            options(pure, nomem),
+        );
+    }
+    bytemuck::cast(pair)
 }
 
 /// Lowers each thread of the warpgroup to `COUNT` registers, and gives the rest to the block.

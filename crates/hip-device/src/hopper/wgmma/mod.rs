@@ -77,8 +77,18 @@ impl<const N: usize> Accumulator<N> {
     pub fn for_each_pair(&self, mut f: impl FnMut(usize, usize, [f32; 2])) {
         Self::registers(|register| {
             if register % 2 == 0 {
-                let (row, column) = position(register);
+                let (row, column) = position(block::rank(), register);
                 f(row, column, [self.0[register], self.0[register + 1]]);
+            }
+        });
+    }
+
+    /// Calls `f(index, pair)` for this thread's pairs, which are numbered from 0, and lets it change them.
+    #[inline(always)]
+    pub fn update_pairs(&mut self, mut f: impl FnMut(usize, &mut [f32; 2])) {
+        Self::registers(|register| {
+            if register % 2 == 0 {
+                f(register / 2, &mut self.0.as_chunks_mut().0[register / 2]);
             }
         });
     }
@@ -87,7 +97,7 @@ impl<const N: usize> Accumulator<N> {
     #[inline(always)]
     pub fn update(&mut self, mut f: impl FnMut(usize, usize, f32) -> f32) {
         Self::registers(|register| {
-            let (row, column) = position(register);
+            let (row, column) = position(block::rank(), register);
             self.0[register] = f(row, column, self.0[register]);
         });
     }
@@ -120,10 +130,12 @@ pub fn commit() {
     unsafe { ptx!(sm_90a, "wgmma.commit_group.sync.aligned;") }
 }
 
-/// The row and column of a register. Each warp holds 16 rows, as a row of `mma.sync`'s tiles.
+/// The row and column that a thread of the warpgroup holds at this place among its elements.
+///
+/// Each warp holds 16 rows, as a row of `mma.sync`'s tiles. The first eight places are those of [`Registers`].
 #[inline(always)]
-fn position(register: usize) -> (usize, usize) {
-    let thread = block::rank() % WARPGROUP;
+pub fn position(thread: usize, register: usize) -> (usize, usize) {
+    let thread = thread % WARPGROUP;
     let (row, column) = MMA_SYNC.accumulator.position(thread, register);
     (thread / 32 * SIZE + row, register / 8 * SIZE + column)
 }

@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use super::{K, instruction, position};
-use crate::Slot;
 use crate::hopper::{Swizzled, shared_address};
 use crate::mma::Input;
 use crate::unrolled::unrolled;
+use crate::{Slot, block};
 
 /// A descriptor's code for the 128-byte swizzle.
 const SWIZZLE: u64 = 1 << 62;
@@ -80,10 +80,18 @@ impl<T: Input> Registers<T> {
     /// The factor of `element(row, k)`. Make it before the batch's [`fence`](super::Accumulator::fence).
     #[inline(always)]
     pub fn from_fn(mut element: impl FnMut(usize, usize) -> T) -> Self {
+        Self::new(std::array::from_fn(|register| {
+            let (row, k) = position(block::rank(), register);
+            element(row, k)
+        }))
+    }
+
+    /// The same from this thread's own elements, in the order of their [`position`]s.
+    #[inline(always)]
+    pub fn new(elements: [T; 8]) -> Self {
         let mut words = [0; 4];
         unrolled(words.len(), |word| {
-            let (row, k) = position(2 * word);
-            words[word] = bytemuck::cast([element(row, k), element(row, k + 1)]);
+            words[word] = bytemuck::cast([elements[2 * word], elements[2 * word + 1]]);
             // SAFETY: there is no instruction. It keeps the optimiser from making the word after the fence.
             unsafe { ptx!(sm_90a, "// {}", inout(reg32) words[word]) }
         });

@@ -1,0 +1,190 @@
+//! Multiplies packed factors. Each of two warpgroups makes half of a tile, from its own rows of `a` in
+//! registers and the block's columns of `b` in shared memory. While one splits and adds, the other keeps
+//! the tensor cores busy.
+
+use std::array;
+use std::sync::atomic::Ordering::AcqRel;
+
+use hip::hopper::wgmma::{self, Accumulator, Descriptor, Registers};
+use hip::hopper::{self, Mbarrier, WARPGROUP};
+use hip::prelude::*;
+use hip::{Result, Scope, bf16, unroll};
+
+use super::pack::{FOURS, Fragments, Packed, Stage};
+use super::pieces::{PIECES, pieces};
+use super::ring::{CONSUMER_WARPS, CONSUMERS, Ring, STAGES};
+use super::schedule::{Schedule, Task};
+use super::{CHUNK, Ranges, TILE};
+use crate::product::Product;
+
+const THREADS: usize = (1 + CONSUMERS) * WARPGROUP;
+const STEPS: usize = CHUNK / wgmma::K;
+/// Which pieces of `a` and of `b` are multiplied, smallest product first.
+const TERMS: [(usize, usize); 6] = [(2, 0), (0, 2), (1, 1), (1, 0), (0, 1), (0, 0)];
+
+type Sums = Accumulator<TILE>;
+/// What one warp has summed of one part of a tile.
+type Partial = [[[f32; 2]; 32]; TILE / 4];
+
+/// The words in which warps count the finished parts of cut tiles.
+pub fn counters(schedule: &Schedule) -> usize {
+    schedule.cut as usize * CONSUMER_WARPS
+}
+
+/// # Safety
+/// `c` must be valid until the work is over, and `arrivals` must be zeros.
+pub unsafe fn launch<F: Fn(usize, usize, f32) -> f32>(
+    stream: &Stream,
+    product: &Product<f32>,
+    schedule: Schedule,
+    (Packed { a, b }, ranges): (&Packed, &Slice<u32>),
+    arrivals: &mut Slice<u32>,
+    finish: impl Func<F>,
+    tracked: &mut Slice<f32>,
+) -> Result<()> {
+    let partials = &mut stream.unspecified(arrivals.len() * schedule.parts as usize)?;
+    let shape = Shape::new(schedule.blocks as usize, THREADS).with_shared::<Stage>(STAGES);
+    // SAFETY: the caller's duty, and the blocks have the size that the kernel needs.
+    unsafe { split_product(*product, schedule, a, b, ranges, arrivals, partials, finish, tracked) }
+        .launch(stream, shape)
+}
+
+#[hip::kernel(arch = "sm_90a", max_threads = THREADS, min_blocks = 1)]
+#[allow(clippy::too_many_arguments, reason = "each buffer is a parameter")]
+unsafe fn split_product(
+    product: Product<f32>,
+    schedule: Schedule,
+    a: &[Fragments],
+    b: &[Stage],
+    ranges: &[u32],
+    arrivals: Scatter<u32>,
+    partials: Scatter<Partial>,
+    finish: impl Fn(usize, usize, f32) -> f32,
+    _tracked: Scatter<f32>,
+) {
+    if !Ranges::read(ranges).is_some_and(|ranges| ranges.allow_split(product.k)) {
+        return;
+    }
+    let (mut ring, chunks) = (Ring::new(), schedule.chunks as usize);
+    // SAFETY: the barriers have this memory to themselves, and each thread arrives at one once a phase.
+    let roll_calls = unsafe { Mbarrier::init(shared!([u64; CONSUMERS]), WARPGROUP) };
+
+    let Some(half) = hopper::warpgroup().checked_sub(1) else {
+        // SAFETY: each thread starts with 168 registers, and the block ends with as many in all.
+        unsafe { hopper::release_registers::<24>() };
+        if block::rank() == 0 {
+            schedule.for_each_task(|task| {
+                // SAFETY: the consumers go through the same tasks.
+                task.chunks.for_each(|chunk| unsafe {
+                    ring.fill(&b[task.column * chunks + chunk as usize])
+                });
+            });
+        }
+        return;
+    };
+    // SAFETY: the producer releases these.
+    unsafe { hopper::acquire_registers::<240>() };
+
+    let (half, mut tasks) = (half % CONSUMERS, 0);
+    schedule.for_each_task(|Task { row, column, chunks: own, part }| {
+        let row = CONSUMERS * row + half;
+        let mut sums =
+            sum_chunks(&a[row * chunks..][own.start as usize..own.end as usize], &mut ring);
+        let is_whole = part.is_none_or(|(tile, part)| {
+            let (warp, parts) = (
+                tile * CONSUMER_WARPS + block::rank() / 32 % CONSUMER_WARPS,
+                schedule.parts as usize,
+            );
+            join(&mut sums, part, &partials[warp * parts..][..parts], &arrivals[warp])
+        });
+        if is_whole {
+            // SAFETY: the host's duty, and no other warp has these elements.
+            unsafe { store(&sums, &product, [row * wgmma::M, column * TILE], &finish) };
+        }
+        // A product by part of a warpgroup would ruin the device, so none goes on if `finish` has panicked.
+        roll_calls[half].arrive();
+        roll_calls[half].wait(tasks);
+        tasks += 1;
+    });
+}
+
+/// Multiplies squares of `a` by the ring's next stages.
+#[inline(always)]
+fn sum_chunks(a: &[Fragments], ring: &mut Ring) -> Sums {
+    let load = |square: &Fragments| -> [_; FOURS] {
+        array::from_fn(|four| square[four][block::rank() % WARPGROUP].to_array())
+    };
+    let (mut sums, mut chunk) = (Sums::zero(), Sums::zero());
+    let mut next = load(&a[0]);
+    for index in 0..a.len() {
+        let left: [[Registers<bf16>; PIECES]; STEPS] = array::from_fn(|step| {
+            pieces(bytemuck::cast([next[2 * step], next[2 * step + 1]])).map(Registers::new)
+        });
+        // The next square arrives while this one is multiplied.
+        if let Some(square) = a.get(index + 1) {
+            next = load(square);
+        }
+        let stage = ring.wait();
+        chunk.fence();
+        for term in unroll(0..TERMS.len()) {
+            for step in unroll(0..STEPS) {
+                let (a, b) = TERMS[term];
+                let right = Descriptor::k_major(&stage[b][..], step);
+                // SAFETY: the stage is filled, and is released only after the wait.
+                unsafe { chunk.multiply(left[step][a], right, term + step > 0) };
+            }
+        }
+        wgmma::commit();
+        chunk.wait::<0>();
+        ring.release();
+        sums.combine(&chunk, |sum, chunk| sum + chunk);
+    }
+    sums
+}
+
+/// Leaves this warp's part of a cut tile. The last warp to do so adds them up in order, and gets `true`.
+#[inline(always)]
+fn join(sums: &mut Sums, part: usize, partials: &[Slot<Partial>], arrivals: &Slot<u32>) -> bool {
+    let (lane, own) = (warp::lane(), &partials[part]);
+    sums.update_pairs(|index, pair| own[index][lane].set(*pair));
+    hip::fence(AcqRel, Scope::Device);
+    warp::sync();
+    let earlier = if lane == 0 { arrivals.atomic(AcqRel, Scope::Device).fetch_add(1) } else { 0 };
+    if warp::shuffle(earlier, 0) as usize + 1 < partials.len() {
+        return false;
+    }
+    hip::fence(AcqRel, Scope::Device);
+    *sums = Sums::zero();
+    for partial in partials {
+        sums.update_pairs(|index, pair| {
+            let other = partial[index][lane].get();
+            *pair = [pair[0] + other[0], pair[1] + other[1]];
+        });
+    }
+    true
+}
+
+/// # Safety
+/// The elements of `c` must be this warpgroup's.
+#[inline(always)]
+unsafe fn store(
+    sums: &Sums,
+    product: &Product<f32>,
+    [top, left]: [usize; 2],
+    finish: impl Fn(usize, usize, f32) -> f32,
+) {
+    // SAFETY: the caller's duty.
+    let (c, scaling) = unsafe { (product.c.matrix(0), product.scaling()) };
+    sums.for_each_pair(|row, column, pair| {
+        for (i, sum) in pair.into_iter().enumerate() {
+            let [row, column] = [top + row, left + column + i];
+            if row < product.m && column < product.n {
+                // SAFETY: the element is in the matrix.
+                unsafe {
+                    let value = scaling.apply(sum, || c.get([row, column]));
+                    c.place([row, column]).write(finish(row, column, value));
+                }
+            }
+        }
+    });
+}

@@ -1,0 +1,88 @@
+//! `f32` products on Hopper's tensor cores, as accurate as ordinary arithmetic and twice as fast.
+//!
+//! An `f32` is exactly the sum of three `bf16`s. Of the nine products of such pieces, the three smallest
+//! are below the rounding of an `f32`, so six remain (Ootomo and Yokota, arXiv:2203.03341). Tensor cores
+//! truncate as they add, so they sum only a chunk of `k` at a time, smallest products first, and ordinary
+//! additions sum the chunks.
+//!
+//! `pack` lays both factors out as the kernel reads them, and notes their `ranges`. Where those rule
+//! splitting out, the kernel does nothing and the [plain](super::plain) one does the work.
+
+mod kernel;
+mod pack;
+mod pieces;
+mod ranges;
+mod ring;
+mod schedule;
+
+use hip::prelude::*;
+use hip::{Result, func};
+pub use ranges::Ranges;
+use schedule::Schedule;
+
+use super::plain;
+use crate::Factor;
+use crate::product::Product;
+
+/// The rows and the columns of a tile of `c`.
+const TILE: usize = 128;
+/// The values of `k` in a chunk.
+const CHUNK: usize = 64;
+/// A larger product goes in blocks of at most this along each axis. It bounds the workspace at 670 MiB.
+const BLOCK: usize = 8192;
+
+/// Whether this is the fastest way, and as accurate as a short sum in ordinary arithmetic is.
+pub fn suits(device: &Device, product: &Product<f32>) -> bool {
+    let &Product { m, n, k, .. } = product;
+    product.is_one() && device.runs("sm_90a") && m.min(n) >= 512 && k >= 512 && m * n >= 1 << 20
+}
+
+/// As [`plain::multiply`], for a product that this [`suits`].
+///
+/// # Safety
+/// As there.
+pub unsafe fn multiply<F: Fn(usize, usize, f32) -> f32>(
+    stream: &Stream,
+    product: &Product<f32>,
+    finish: impl Func<F>,
+    tracked: &mut Slice<f32>,
+) -> Result<()> {
+    for rows in blocks(product.m) {
+        for columns in blocks(product.n) {
+            for depths in blocks(product.k) {
+                let (top, left, is_last) = (rows.start, columns.start, depths.end == product.k);
+                let beta = if depths.start == 0 { product.beta } else { Factor::Host(1.0) };
+                let block = Product { beta, ..product.part(rows.clone(), columns.clone(), depths) };
+                let finish = func!([finish] move |row: usize, column: usize, value: f32| {
+                    if is_last { finish(top + row, left + column, value) } else { value }
+                });
+                // SAFETY: the caller's duty.
+                unsafe { multiply_block(stream, &block, finish, tracked) }?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Cuts an axis into nearly equal runs of whole tiles.
+fn blocks(len: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let step = len.div_ceil(len.div_ceil(BLOCK)).next_multiple_of(TILE);
+    (0..len).step_by(step).map(move |start| start..len.min(start + step))
+}
+
+unsafe fn multiply_block<F: Fn(usize, usize, f32) -> f32>(
+    stream: &Stream,
+    product: &Product<f32>,
+    finish: impl Func<F>,
+    tracked: &mut Slice<f32>,
+) -> Result<()> {
+    let schedule = Schedule::new(product, stream.device().multiprocessors());
+    let mut state = stream.zeros(Ranges::WORDS + kernel::counters(&schedule))?;
+    let (ranges, arrivals) = state.split_at_mut(Ranges::WORDS);
+    // SAFETY: the caller's duty.
+    unsafe {
+        let packed = pack::pack(stream, product, &schedule, ranges)?;
+        kernel::launch(stream, product, schedule, (&packed, ranges), arrivals, finish, tracked)?;
+        plain::multiply(stream, product, finish, ranges, tracked)
+    }
+}
