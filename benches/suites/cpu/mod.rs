@@ -12,8 +12,8 @@ use crate::bench::Bench;
 
 const LENGTHS: RangeInclusive<usize> = 1 << 14..=1 << 25;
 const SIDES: RangeInclusive<usize> = 128..=4096;
-/// The CPU runs blocks of one row end to end.
-const BLOCK_2D: (usize, usize) = (64, 1);
+/// What a case's name ends with, and its blocks.
+const BLOCKS_2D: [(&str, (usize, usize)); 2] = [("", (64, 1)), ("_16x16", (16, 16))];
 
 #[hip::kernel]
 fn saxpy(a: f32, x: &[f32], y: Disjoint<f32>) {
@@ -75,7 +75,11 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         };
         race(bench, format!("map {n}"), [n, n], n.into(), map, peer)?;
     }
-    for n in bench.sizes("stencil", SIDES) {
+    BLOCKS_2D.into_iter().try_for_each(|(suffix, block)| run_2d(bench, suffix, block))
+}
+
+fn run_2d(bench: &mut Bench, suffix: &str, block: (usize, usize)) -> Result<()> {
+    for n in bench.sizes(&format!("stencil{suffix}"), SIDES) {
         let peer = |u: &[f32], out: &mut [f32]| {
             let u = Array::new(u, [n + 2; 2]);
             each_of_matrix(
@@ -85,24 +89,24 @@ pub fn run(bench: &mut Bench) -> Result<()> {
                 move |at, out| *out = smooth(u, at),
             );
         };
-        let (lengths, shape) = ([(n + 2).pow(2), n * n], Shape::covering((n, n), BLOCK_2D));
+        let (lengths, shape) = ([(n + 2).pow(2), n * n], Shape::covering((n, n), block));
         race(
             bench,
-            format!("stencil {n}"),
+            format!("stencil{suffix} {n}"),
             lengths,
             shape,
             |u, out| stencil(u, out.rows_mut(n)),
             peer,
         )?;
     }
-    for n in bench.sizes("outer", SIDES) {
+    for n in bench.sizes(&format!("outer{suffix}"), SIDES) {
         let peer = |u: &[f32], out: &mut [f32]| {
             each_of_matrix(out, n, move |[y, x], out| *out += u[y] * u[x])
         };
-        let shape = Shape::covering((n, n), BLOCK_2D);
+        let shape = Shape::covering((n, n), block);
         race(
             bench,
-            format!("outer {n}"),
+            format!("outer{suffix} {n}"),
             [n, n * n],
             shape,
             |u, out| outer(u, out.rows_mut(n)),

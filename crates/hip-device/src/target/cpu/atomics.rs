@@ -6,6 +6,7 @@ use std::sync::atomic::{self, AtomicU32, AtomicU64};
 use bytemuck::cast;
 
 use super::check::{self, Operation};
+use super::running;
 use crate::{Atomic, Ordered, Scope};
 
 /// Evaluates `$action` with `$place` as the standard atomic integer of the slot's size.
@@ -33,20 +34,30 @@ pub fn fence(ordering: Ordering, scope: Scope) {
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn atomic_load<T: Atomic>(at: Ordered<T>) -> T {
-    check::atomic(at, Operation::Load);
+    begin(at, Operation::Load);
     with_place!(at, |place| cast(place.load(at.ordering)))
 }
 
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn atomic_store<T: Atomic>(at: Ordered<T>, value: T) {
-    check::atomic(at, Operation::Store);
+    begin(at, Operation::Store);
     with_place!(at, |place| place.store(cast(value), at.ordering));
 }
 
 #[inline]
 #[cfg_attr(not(hip_device), track_caller)]
 pub fn atomic_update<T: Atomic>(at: Ordered<T>, update: impl Fn(T) -> T) -> T {
-    check::atomic(at, Operation::Update);
+    begin(at, Operation::Update);
     with_place!(at, |place| cast(place.update(at.ordering, Relaxed, |old| cast(update(cast(old))))))
+}
+
+#[inline(always)]
+#[cfg_attr(not(hip_device), track_caller)]
+fn begin<T: Atomic>(at: Ordered<T>, operation: Operation) {
+    // SAFETY: unless it is null, it points at a record further up this stack.
+    if let Some(thread) = unsafe { running::get().as_ref() } {
+        thread.end_band();
+    }
+    check::atomic(at, operation);
 }

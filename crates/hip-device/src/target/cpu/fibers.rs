@@ -53,6 +53,7 @@ pub(super) fn wait(wait: Wait) {
     let (yielder, own) = (YIELDER.get(), Running(running::get()));
     // SAFETY: the thread's record is further up this stack.
     let thread = unsafe { &*own.0 };
+    thread.end_band();
     thread.is_last.set(true);
     thread.settle();
     // SAFETY: a fiber sets `YIELDER` to its own whenever it starts or resumes.
@@ -121,11 +122,11 @@ impl Fibers {
         Self { first: Stacks::first(), others: None }
     }
 
-    /// Runs the current block. `threads` is a kernel's entry point.
-    pub fn run_block(&mut self, threads: &dyn Fn()) {
+    /// Runs the current block, from the thread of some rank on. `threads` is a kernel's entry point.
+    pub fn run_block(&mut self, rank: usize, threads: &dyn Fn()) {
         CURRENT.with(|current| current.has_waited.set(false));
         HOST_IS_UNWINDING.set(thread::panicking());
-        let mut first = Fiber::new(self.first.iter_mut().next().unwrap(), 0, threads);
+        let mut first = Fiber::new(self.first.iter_mut().next().unwrap(), rank, threads);
         first.resume();
         if first.waiting.is_none() {
             return;

@@ -9,12 +9,12 @@ use super::check::{self, Checker};
 use super::fibers::Fibers;
 use super::panic::{self, Panic};
 use super::rows;
-use super::thread::{CURRENT, position};
+use super::thread::{Band, CURRENT, position};
 use crate::Dim3;
 use crate::abi::Instance;
 
-/// The most blocks that a worker runs before it looks whether another has panicked.
-const LONGEST_SPAN: usize = 64;
+/// The most threads along `x` that a worker runs before it looks whether another has panicked.
+const LONGEST_SPAN: usize = 16 << 10;
 
 /// What to run on the CPU.
 pub struct Launch<'a> {
@@ -87,6 +87,7 @@ impl<'a> Grid<'a> {
                 .grid_arrivals
                 .set(self.launch.arrivals.map_or(std::ptr::null_mut(), AtomicU32::as_ptr));
             current.few_buffers.set(rows::few_buffers(self.launch.pointers));
+            current.cooperates.set(false);
             current.grid_panic.set(&self.panic);
         });
         let _seat = self.checker.as_deref().map(Checker::join);
@@ -102,13 +103,11 @@ impl<'a> Grid<'a> {
     }
 
     fn run_blocks(&self) {
-        let Launch { instance, args, pointers, grid, block, .. } = self.launch;
-        // SAFETY: promised to `new`.
-        let threads = || unsafe { (instance.entry)(args, pointers.as_ptr()) };
+        let Launch { grid, block, .. } = self.launch;
         let mut fibers = Fibers::new();
-        let is_one_row = block.volume() == block.x && block.x.is_power_of_two();
-        let longest_span = if is_one_row && self.checker.is_none() { LONGEST_SPAN } else { 1 };
-        let mut turn = 0..0;
+        let has_spans = block.x.is_power_of_two() && self.checker.is_none();
+        // Blocks of several rows run together once one has shown that its threads keep to themselves.
+        let (mut turn, mut may_span) = (0..0, has_spans && block.volume() == block.x);
         while self.panic.get().is_none() {
             if turn.is_empty() {
                 let first = self.next_block.fetch_add(self.blocks_per_turn, Relaxed);
@@ -117,18 +116,42 @@ impl<'a> Grid<'a> {
             if turn.is_empty() {
                 return;
             }
-            let at = position(turn.start, grid);
-            CURRENT.with(|current| {
-                current.block_idx.set(at);
-                current.first_id.set(turn.start * block.volume());
-                current.span.set(longest_span.min(turn.len()).min(grid.x - at.x));
-            });
-            arena::clear();
-            match &self.checker {
-                Some(checker) => checker.block(turn.start, || fibers.run_block(&threads)),
-                None => fibers.run_block(&threads),
+            let longest =
+                if may_span { turn.len().min(LONGEST_SPAN >> block.x.ilog2()) } else { 1 };
+            let reached = self.run_span(&mut fibers, turn.start, 0, longest);
+            let first = std::mem::replace(&mut turn.start, reached + 1);
+            if let Some(Band { blocks, row_rank }) = CURRENT.with(|current| current.band.get()) {
+                turn.start = first + blocks;
+                // If it ended early, its other blocks have rows left.
+                let earlier = (first..reached).map(|other| (other, row_rank + block.x));
+                let later = (reached + 1..turn.start).map(|other| (other, row_rank));
+                for (other, rank) in earlier.chain(later).filter(|it| it.1 < block.volume()) {
+                    self.run_span(&mut fibers, other, rank, 1);
+                }
             }
-            turn.start += CURRENT.with(|current| current.block_idx.get().x) - at.x + 1;
+            may_span =
+                has_spans && (block.volume() == block.x || !CURRENT.with(|it| it.cooperates.get()));
         }
+    }
+
+    /// Runs at most so many blocks along `x`, from a thread of the first. Returns the block that it ended in.
+    #[inline]
+    fn run_span(&self, fibers: &mut Fibers, first: usize, rank: usize, longest: usize) -> usize {
+        let Launch { instance, args, pointers, grid, block, .. } = self.launch;
+        // SAFETY: promised to `new`.
+        let threads = || unsafe { (instance.entry)(args, pointers.as_ptr()) };
+        let at = position(first, grid);
+        CURRENT.with(|current| {
+            current.block_idx.set(at);
+            current.first_id.set(first * block.volume());
+            current.span.set(longest.min(grid.x - at.x));
+            current.band.set(None);
+        });
+        arena::clear();
+        match &self.checker {
+            Some(checker) => checker.block(first, || fibers.run_block(rank, &threads)),
+            None => fibers.run_block(rank, &threads),
+        }
+        first + CURRENT.with(|current| current.block_idx.get().x) - at.x
     }
 }

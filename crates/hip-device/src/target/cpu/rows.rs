@@ -4,10 +4,11 @@
 //! view, so that a loop over a view is no loop. The general copy serves the rest of each row of the block.
 //!
 //! Where a block is one row, the straight copy runs a span of blocks as one long row, until a thread waits
-//! or uses shared memory.
+//! or uses shared memory. Blocks of several rows run as a [`Band`], which an atomic ends too. That takes a
+//! third copy, since the threads along one of its rows do not have consecutive ids.
 
 use super::running::{self, Mode, Thread};
-use super::thread::CURRENT;
+use super::thread::{Band, CURRENT};
 use crate::Dim3;
 use crate::abi::{Kernel, Pointers};
 
@@ -62,7 +63,7 @@ impl<K: Kernel> Row<'_, K> {
 
 /// Runs the current thread, and those after it for as long as none has had to wait.
 #[inline(always)]
-pub fn for_each_thread(kernel: &impl Kernel, buffers: *const *mut u8) {
+pub fn for_each_thread<K: Kernel>(kernel: &K, buffers: *const *mut u8) {
     let is_over = || {
         CURRENT
             .with(|it| it.has_waited.get() || it.thread_rank.get() == it.block_dim.get().volume())
@@ -71,8 +72,11 @@ pub fn for_each_thread(kernel: &impl Kernel, buffers: *const *mut u8) {
         if let Some([a, b, c, d, e, f, g, h]) = CURRENT.with(|current| current.few_buffers.get())
             && !is_over()
         {
+            let is_band = CURRENT
+                .with(|it| it.span.get() > 1 && it.block_dim.get().volume() > it.block_dim.get().x);
+            let run = if is_band { run_straight::<true, K> } else { run_straight::<false, K> };
             // SAFETY: `few_buffers` has looked for the processor's features.
-            unsafe { run_straight(kernel, a, b, c, d, e, f, g, h) };
+            unsafe { run(kernel, a, b, c, d, e, f, g, h) };
             if is_over() {
                 return;
             }
@@ -105,17 +109,24 @@ pub(super) fn few_buffers(buffers: &[*mut u8]) -> Option<FewBuffers> {
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
 #[expect(clippy::too_many_arguments)]
 #[rustfmt::skip]
-unsafe fn run_straight(
-    kernel: &impl Kernel,
+unsafe fn run_straight<const BAND: bool, K: Kernel>(
+    kernel: &K,
     a: *mut u8, b: *mut u8, c: *mut u8, d: *mut u8, e: *mut u8, f: *mut u8, g: *mut u8, h: *mut u8,
 ) {
     let (buffers, blocks) = ([a, b, c, d, e, f, g, h], CURRENT.with(|current| current.span.get()));
-    let thread = &Thread::next(blocks);
-    let (size, width) = (thread.block_dim, thread.block_dim.x * blocks);
+    let thread = &Thread::next(blocks, BAND);
+    let (size, mut width) = (thread.block_dim, thread.block_dim.x * blocks);
     loop {
         let from @ Dim3 { y, z, .. } = thread.at.get();
         let row = Row { thread, kernel, buffers: buffers.as_ptr(), from };
-        let end = row.straight_end(width);
+        let mut end = row.straight_end(width);
+        if BAND && thread.row_rank.get() == 0 {
+            // The block at the edge of a matrix is left out, so that the next rows can be straight too.
+            let blocks = (end / size.x).max(1);
+            width = blocks * size.x;
+            end = end.min(width);
+            CURRENT.with(move |current| current.band.set(Some(Band { blocks, row_rank: 0 })));
+        }
         row.run(end, Mode::Straight);
         let next = if y + 1 < size.y { Dim3::new(0, y + 1, z) } else { Dim3::new(0, 0, z + 1) };
         if end < width || thread.is_last.get() || next.z == size.z {
@@ -129,7 +140,8 @@ unsafe fn run_straight(
 /// Runs the rest of a row, or the one thread of a fiber.
 #[inline(never)]
 fn run_general(kernel: &impl Kernel, buffers: *const *mut u8) {
-    let (thread, is_fiber) = (&Thread::next(1), CURRENT.with(|current| current.has_waited.get()));
+    let (thread, is_fiber) =
+        (&Thread::next(1, false), CURRENT.with(|current| current.has_waited.get()));
     let row = Row { thread, kernel, buffers, from: thread.at.get() };
     row.run(if is_fiber { row.from.x + 1 } else { thread.block_dim.x }, Mode::General);
 }

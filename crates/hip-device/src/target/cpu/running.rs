@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr;
 
-use super::thread::{CURRENT, position};
+use super::thread::{Band, CURRENT, position};
 use crate::Dim3;
 
 /// Which copy of the kernel runs.
@@ -28,6 +28,8 @@ pub(super) struct Thread {
     first_id: usize,
     /// The bits of `x` from this one up count blocks.
     block_bit: u32,
+    /// Whether it is in a span of blocks with several rows. It is a constant in each copy of the kernel.
+    is_in_band: bool,
     pub block_dim: Dim3,
     pub grid_dim: Dim3,
     pub global_size: usize,
@@ -62,7 +64,7 @@ pub(super) fn set(thread: *const Thread) {
 impl Thread {
     /// The next thread of the current block, which is the first of so many in a span.
     #[inline(always)]
-    pub fn next(blocks: usize) -> Self {
+    pub fn next(blocks: usize, is_in_band: bool) -> Self {
         let (rank, block_dim) = CURRENT.with(|it| (it.thread_rank.get(), it.block_dim.get()));
         let at = position(rank, block_dim);
         Self {
@@ -71,6 +73,7 @@ impl Thread {
             first_block: CURRENT.with(|current| current.block_idx.get()),
             first_id: CURRENT.with(|current| current.first_id.get()),
             block_bit: if blocks > 1 { block_dim.x.trailing_zeros() } else { NO_SPAN },
+            is_in_band,
             block_dim,
             grid_dim: CURRENT.with(|current| current.grid_dim.get()),
             global_size: CURRENT.with(|current| current.global_size.get()),
@@ -104,13 +107,26 @@ impl Thread {
 
     #[inline(always)]
     pub fn global_id(&self) -> usize {
-        self.first_id + self.row_rank.get() + self.at.get().x
+        let x = self.at.get().x;
+        if self.is_in_band {
+            return self.first_id + (x >> self.block_bit) * self.block_dim.volume() + self.rank();
+        }
+        self.first_id + self.row_rank.get() + x
     }
 
     /// Ends a span with this thread, because its block has begun to need memory of its own.
     #[inline(always)]
     pub fn end_span(&self) {
+        self.end_band();
         self.is_last.set(self.is_last.get() || self.block_bit != NO_SPAN);
+    }
+
+    /// Ends a band with this thread, which may tell others that its block has started. They could then wait
+    /// for it, so it must not be left half done.
+    #[inline(always)]
+    pub fn end_band(&self) {
+        CURRENT.with(|current| current.cooperates.set(true));
+        self.is_last.set(self.is_last.get() || self.is_in_band);
     }
 
     /// Tells the worker how far the loop has come. Once there are fibers, their scheduler knows.
@@ -118,8 +134,12 @@ impl Thread {
     pub fn settle(&self) {
         let (block, rank, id) = (self.block_idx(), self.rank(), self.global_id());
         let next = rank + usize::from(self.has_returned.get());
+        let (is_in_band, row_rank) = (self.is_in_band, self.row_rank.get());
         CURRENT.with(move |current| {
             if !current.has_waited.get() {
+                if is_in_band {
+                    current.band.set(current.band.get().map(|band| Band { row_rank, ..band }));
+                }
                 current.block_idx.set(block);
                 current.first_id.set(id - rank);
                 current.thread_rank.set(next);

@@ -10,6 +10,14 @@ use crate::Dim3;
 
 const ORIGIN: Dim3 = Dim3::new(0, 0, 0);
 
+/// A span of blocks that have several rows. It runs the first row of each, then the second, and so on.
+#[derive(Clone, Copy)]
+pub(super) struct Band {
+    pub blocks: usize,
+    /// The rank of the first thread of the row in which it ended.
+    pub row_rank: usize,
+}
+
 pub(super) struct Current {
     pub in_kernel: Cell<bool>,
     pub grid_dim: Cell<Dim3>,
@@ -20,6 +28,10 @@ pub(super) struct Current {
     pub few_buffers: Cell<Option<FewBuffers>>,
     /// How many blocks, from this one along `x`, the loop may run as one row.
     pub span: Cell<usize>,
+    /// Set if the last span was a band.
+    pub band: Cell<Option<Band>>,
+    /// Whether a thread that this worker ran for the launch has waited, or used shared memory or an atomic.
+    pub cooperates: Cell<bool>,
     pub block_idx: Cell<Dim3>,
     /// The global id of the block's first thread.
     pub first_id: Cell<usize>,
@@ -42,8 +54,10 @@ thread_local! {
             global_size: Cell::new(0),
             shared_bytes: Cell::new(0),
             warp_size: Cell::new(0),
-few_buffers: Cell::new(None),
-span: Cell::new(1),
+            few_buffers: Cell::new(None),
+            span: Cell::new(1),
+            band: Cell::new(None),
+            cooperates: Cell::new(false),
             block_idx: Cell::new(ORIGIN),
             first_id: Cell::new(0),
             thread_rank: Cell::new(0),
