@@ -4,6 +4,7 @@
 //! depends on where a slice starts.
 
 use std::array;
+use std::ops::Range;
 
 use hip::prelude::*;
 use hip::unroll;
@@ -73,6 +74,9 @@ pub fn from_tile<T>(elements: &[T], tiling: Tiling, tile: usize) -> &[T] {
 #[inline(always)]
 pub fn prefetch_ahead<T>(from_tile: &[T], tiling: Tiling, ahead_bytes: usize) {
     let elements_in = |bytes: usize| (bytes / size_of::<T>().max(1)).max(1);
+    if grid_dim().x < tuning::PREFETCHING_BLOCKS {
+        return;
+    }
     let per_line = elements_in(CACHE_LINE_BYTES);
     for row in 0..tiling.items.div_ceil(per_line) {
         let place = (row * tiling.threads + thread_idx().x) * per_line;
@@ -95,10 +99,21 @@ pub fn striped(tiling: Tiling, item: usize) -> usize {
 /// Reads this thread's [`striped`] items, with `padding` for what lies beyond the end.
 #[inline(always)]
 pub fn load_striped<T: Copy>(tiling: Tiling, tile: &[T], padding: T) -> [T; Tiling::MOST_ITEMS] {
+    load_some_striped(tiling, 0..tiling.items, tile, padding)
+}
+
+/// The same for a constant range of the items.
+#[inline(always)]
+pub fn load_some_striped<T: Copy>(
+    tiling: Tiling,
+    Range { start, end }: Range<usize>,
+    tile: &[T],
+    padding: T,
+) -> [T; Tiling::MOST_ITEMS] {
     let mut items = [padding; _];
     let mut load = |tile: &[T]| {
-        for item in unroll(0..tiling.items) {
-            items[item] = tile.get(striped(tiling, item)).copied().unwrap_or(padding);
+        for item in unroll(0..end - start) {
+            items[item] = tile.get(striped(tiling, start + item)).copied().unwrap_or(padding);
         }
     };
     // With a constant length, the checks fold away.
@@ -197,12 +212,24 @@ pub fn sweep<T: Copy>(elements: &[T], mut visit: impl FnMut(T)) {
     let tiling = const { tuning::sweep::<T>() };
     let rows = Rows::new(tiling, tiling.threads);
     let mut start = block_idx().x * tiling.len();
-    while let Some(tile @ [padding, ..]) = elements.get(start..) {
-        let quads = rows.load(tile, *padding);
-        let len = tile.len().min(tiling.len());
-        for (row, k) in unroll(0..tiling.items).map(|item| (item / 4, item % 4)) {
-            if rows.place(row, k) < len {
-                visit(quads[row][k]);
+    while let Some(tile) = elements.get(start..).filter(|tile| !tile.is_empty()) {
+        let places = || unroll(0..tiling.items).map(|item| (item, rows.place(item / 4, item % 4)));
+        if has_quads(tile, tiling.len()) {
+            let quads = rows.load(tile, tile[0]);
+            for (item, _) in places() {
+                visit(quads[item / 4][item % 4]);
+            }
+        } else {
+            // A place beyond the end reads the last element, so that no load waits for a branch.
+            let tile = &tile[..tile.len().min(tiling.len())];
+            let mut items = [tile[0]; Tiling::MOST_ITEMS];
+            for (item, place) in places() {
+                items[item] = tile[place.min(tile.len() - 1)];
+            }
+            for (item, place) in places() {
+                if place < tile.len() {
+                    visit(items[item]);
+                }
             }
         }
         start += grid_dim().x * tiling.len();

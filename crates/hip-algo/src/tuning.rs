@@ -67,12 +67,24 @@ pub const fn parked_rows<T>() -> usize {
 
 /// How far ahead of its tile a block asks the cache for input. Much further, and the output evicts it.
 pub const SCAN_AHEAD_BYTES: usize = 2 << 20;
-pub const SELECT_AHEAD_BYTES: usize = 6 << 20;
+pub const SELECT_AHEAD_BYTES: usize = 4 << 20;
+
+/// In a launch of fewer blocks, those that run together still load at the same time, and gain nothing.
+pub const PREFETCHING_BLOCKS: usize = 4096;
 
 pub const SELECT_BLOCKS: usize = 4;
 
-pub const fn select<T>() -> Tiling {
-    Tiling::filling::<T>(THREADS, 128)
+/// A selection of fewer large tiles than this takes small ones, to give each multiprocessor some.
+pub const SELECT_LARGE_TILES: usize = 256;
+
+/// A thread keeps the first half of a large tile's items in shared memory.
+pub const fn select<T>(is_large: bool) -> Tiling {
+    let held = Tiling::filling::<T>(THREADS, 128);
+    Tiling { items: held.items + parked_items::<T>(is_large), ..held }
+}
+
+pub const fn parked_items<T>(is_large: bool) -> usize {
+    if is_large { 4 * parked_rows::<T>() } else { 0 }
 }
 
 pub const SORT_THREADS: usize = 384;

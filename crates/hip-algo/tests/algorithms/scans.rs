@@ -77,3 +77,19 @@ fn select_keeps_its_elements_in_order() {
         assert!(kept.unwrap() == expected, "{len} elements");
     }
 }
+
+/// Wide elements make tiles short, so that few of them are enough for the large ones.
+#[test]
+fn a_long_selection_parks_some_of_its_elements() {
+    let len = 256 * 2048 + 1100;
+    let x = random(len, |rng| [rng.u64(..100), 1, 2, rng.u64(..)]);
+    let mut expected: Vec<_> = x.iter().copied().filter(|x| x[0] < 70).collect();
+    let kept = run(&x, len, 1, |stream, x, out| {
+        let mut count = stream.zeros(1)?;
+        select(stream, x, hip::func!(|x: [u64; 4]| x[0] < 70), out, &mut count)?;
+        assert_eq!(count.to_vec()?, [expected.len()]);
+        Ok(())
+    });
+    expected.resize(len, [0; 4]);
+    assert!(kept.unwrap() == expected);
+}
