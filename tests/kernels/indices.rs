@@ -73,3 +73,103 @@ fn a_device_function_panics_on_a_path_that_the_build_cannot_see() {
 
     std::hint::black_box(only_on_the_device as fn())();
 }
+
+/// The CPU runs blocks of several rows row by row, and has to finish each of them wherever that ends.
+#[test]
+fn each_thread_of_a_band_of_blocks_runs_once() {
+    #[hip::kernel]
+    fn count(special: usize, how: u8, total: Scatter<u32>, out: Disjoint2d<[usize; 2]>) {
+        for (_, out) in out {
+            *out = [out[0] + 1, out[1] + global_id()];
+        }
+        match how {
+            0 if global_id() == special => _ = total[0].atomic_add(1),
+            1 if global_id() == special => shared!(u32).set(1),
+            // The threads that have returned need not come.
+            2 if global_id() / 12 == special / 12 && global_id() >= special => barrier(),
+            _ => {}
+        }
+    }
+
+    let (stream, (width, height)) = (crate::stream(), (127, 23));
+    let id = |x: usize, y: usize| (y / 3 * 32 + x / 4) * 12 + y % 3 * 4 + x % 4;
+    let expected: Vec<_> = (0..width * height).map(|i| [1, id(i % width, i / width)]).collect();
+    for special in [id(20, 0), id(22, 1), id(23, 2), id(41, 10), id(126, 22), usize::MAX] {
+        for how in 0..3 {
+            let (mut total, mut out) =
+                (stream.zeros(1).unwrap(), stream.zeros(width * height).unwrap());
+            let shape = Shape::covering((width, height), (4, 3));
+            count(special, how, &mut total, out.rows_mut(width)).launch(&stream, shape).unwrap();
+            assert_eq!(out.to_vec().unwrap(), expected, "thread {special}, case {how}");
+        }
+    }
+}
+
+/// A release build works each address out from another, in 32 bits, and leaves some checks to the host.
+#[test]
+fn neighbours_are_found_however_their_indices_are_written() {
+    #[hip::kernel]
+    fn neighbours(width: usize, far: usize, x: &[u32], out: Disjoint<[u32; 6]>) {
+        for (i, out) in out {
+            let (here, huge) = (i + width, far << 32);
+            let wrapped = (huge + here).wrapping_sub(std::hint::black_box(huge));
+            let guarded = |at: usize| x.get(at).copied().unwrap_or(0);
+            *out = [
+                x[here - width],
+                x[here + width - 1],
+                x[here + 1],
+                x[wrapped],
+                guarded(i.wrapping_sub(3)),
+                guarded(4 * i + 2),
+            ];
+        }
+    }
+
+    let x: Vec<u32> = (1..=300).collect();
+    let at = |i: usize| x.get(i).copied().unwrap_or(0);
+    let expected =
+        (0..100).map(|i| [i, i + 33, i + 18, i + 17, usize::wrapping_sub(i, 3), 4 * i + 2].map(at));
+    let seen = shaped_output(100, 100, |out| neighbours(17, 5, crate::input(&x), out));
+    assert_eq!(seen.unwrap(), expected.collect::<Vec<_>>());
+}
+
+#[test]
+fn a_check_that_the_host_or_the_compiler_makes_still_fails() {
+    #[hip::kernel]
+    fn copy(x: &[u32], out: Disjoint<u32>) {
+        out.for_each(|(i, out)| *out = x[i]);
+    }
+
+    #[hip::kernel]
+    fn next(last: usize, out: Disjoint<u32>) {
+        let (tile, x) = (shared!([u32; 32]), thread_idx().x);
+        tile[x].set(1);
+        barrier();
+        let own = tile[x + usize::from(x < 31 && last > 0)].get();
+        let other = tile[x + usize::from(x < last)].get();
+        out.for_each(|(_, out)| *out = own + other);
+    }
+
+    let x = crate::input(&[7; 99]);
+    assert_eq!(shaped_output(99, 99, |out| copy(x, out)).unwrap(), [7; 99]);
+    assert!(crate::panic_of(shaped_output(100, 100, |out| copy(x, out))).message.contains("99"));
+    assert_eq!(shaped_output(32, Shape::new(1, 32), |out| next(31, out)).unwrap(), [2; 32]);
+    let panic = crate::panic_of(shaped_output(32, Shape::new(1, 32), |out| next(32, out)));
+    assert!(panic.message.contains("32"));
+}
+
+/// NVIDIA kernels ask the cache for later elements in a launch this large.
+#[test]
+fn a_large_sweep_reads_the_right_elements() {
+    #[hip::kernel]
+    fn difference(x: &[u64], out: Disjoint<u64>) {
+        out.for_each(|(i, out)| *out = x[i + 1] - x[i]);
+    }
+
+    // AMD may be an emulator.
+    let len =
+        if Device::best().unwrap().platform() == hip::Platform::Nvidia { 3 << 20 } else { 3000 };
+    let x = crate::input(&(0..=len as u64).map(|i| i * i).collect::<Vec<_>>());
+    let seen = shaped_output(len, len, |out| difference(x, out)).unwrap();
+    assert!(seen.into_iter().eq((0..len as u64).map(|i| 2 * i + 1)));
+}

@@ -23,7 +23,9 @@ fn sweep(step: usize, worst: Scatter<u32>) {
     let (mut exp, mut rsqrt) = (0, 0);
     for x in spread.chain(edges) {
         exp = exp.max(error(x.exp(), f64::from(x).exp()));
-        rsqrt = rsqrt.max(error(math::rsqrt(x), 1.0 / f64::from(x).sqrt()));
+        // The compiler drops the scaling of subnormals from the second, and must not from the third.
+        let of = |x: f32| error(math::rsqrt(x), 1.0 / f64::from(x).sqrt());
+        rsqrt = rsqrt.max(of(x)).max(of(x + 1e-20)).max(of(x + f32::MIN_POSITIVE));
     }
     worst[0].atomic_max(exp);
     worst[1].atomic_max(rsqrt);

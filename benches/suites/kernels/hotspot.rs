@@ -11,8 +11,7 @@ const SIDE: usize = 16;
 const STEPS: usize = 2;
 const KEPT: usize = SIDE - 2 * STEPS;
 
-#[hip::kernel]
-fn hotspot(n: usize, power: &[f32], heat: &[f32], out: Scatter<f32>) {
+fn simulate(n: usize, power: &[f32], heat: &[f32], out: Scatter<f32>) {
     let (tile, Dim3 { x, y, .. }) = (shared!([[f32; SIDE]; SIDE]), thread_idx());
     let at @ [row, column] =
         [block_idx().y * KEPT + y, block_idx().x * KEPT + x].map(|at| at.wrapping_sub(STEPS));
@@ -39,7 +38,18 @@ fn hotspot(n: usize, power: &[f32], heat: &[f32], out: Scatter<f32>) {
     }
 }
 
+#[hip::kernel(contract)]
+fn hotspot(n: usize, power: &[f32], heat: &[f32], out: Scatter<f32>) {
+    simulate(n, power, heat, out);
+}
+
+#[hip::kernel]
+fn hotspot_uncontracted(n: usize, power: &[f32], heat: &[f32], out: Scatter<f32>) {
+    simulate(n, power, heat, out);
+}
+
 pub fn run(race: &mut Race) -> Result<()> {
+    let kernel = if race.contracts { hotspot } else { hotspot_uncontracted };
     for (n, case) in race.sizes("hotspot", include_str!("hotspot.cu"), 30, 1024..=8192)? {
         let (power, heat) = (
             race.random("power", n * n, Rng::f32)?,
@@ -49,7 +59,7 @@ pub fn run(race: &mut Race) -> Result<()> {
         race.run(
             case,
             &heat,
-            |stream, out| grid.launch(stream, hotspot(n, &power, &heat, out)),
+            |stream, out| grid.launch(stream, kernel(n, &power, &heat, out)),
             |stream, out, twin| {
                 twin.launch(stream, grid, [n.word(), power.word(), heat.word(), out.word()])
             },

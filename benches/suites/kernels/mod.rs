@@ -45,7 +45,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 /// The kernels that opt into contraction, without it.
 pub fn run_uncontracted(bench: &mut Bench) -> Result<()> {
     let mut race = Race::timed(bench, false);
-    [nbody::run, black_scholes::run].iter().try_for_each(|case| case(&mut race))
+    [nbody::run, black_scholes::run, rows::run, hotspot::run]
+        .iter()
+        .try_for_each(|case| case(&mut race))
 }
 
 /// Runs each kernel once at a tiny size, and compares the device with the CPU. It needs no nvcc.

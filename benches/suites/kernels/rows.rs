@@ -23,8 +23,7 @@ fn softmax(shape: [usize; 2], x: &[f32], y: BlockChunks<f32>) {
     }
 }
 
-#[hip::kernel(max_threads = THREADS)]
-fn layer_norm(rows: usize, x: &[f32], gain: &[f32], bias: &[f32], y: BlockChunks<f32>) {
+fn normalise(rows: usize, x: &[f32], gain: &[f32], bias: &[f32], y: BlockChunks<f32>) {
     for (row, y) in y {
         let (x, width) = (Array::new(x, [rows, gain.len()]).row(row), gain.len() as f32);
         let mean = block_sum(own(x).sum()) / width;
@@ -34,9 +33,27 @@ fn layer_norm(rows: usize, x: &[f32], gain: &[f32], bias: &[f32], y: BlockChunks
     }
 }
 
+#[hip::kernel(max_threads = THREADS, contract)]
+fn layer_norm(rows: usize, x: &[f32], gain: &[f32], bias: &[f32], y: BlockChunks<f32>) {
+    normalise(rows, x, gain, bias, y);
+}
+
+#[hip::kernel(max_threads = THREADS)]
+fn layer_norm_uncontracted(
+    rows: usize,
+    x: &[f32],
+    gain: &[f32],
+    bias: &[f32],
+    y: BlockChunks<f32>,
+) {
+    normalise(rows, x, gain, bias, y);
+}
+
 pub fn run(race: &mut Race) -> Result<()> {
+    let layer_norm = if race.contracts { layer_norm } else { layer_norm_uncontracted };
+    let names: &[_] = if race.contracts { &["softmax", "layer_norm"] } else { &["layer_norm"] };
     let source = concat!(include_str!("block.cuh"), include_str!("rows.cu"));
-    for name in ["softmax", "layer_norm"] {
+    for &name in names {
         for (width, case) in race.sizes(name, source, 300, 512..=8192)? {
             let rows = if width < 512 { 3 } else { 4096 };
             let x = race.random("x", rows * width, |rng| 8.0 * rng.f32())?;

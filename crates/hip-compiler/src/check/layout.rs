@@ -113,6 +113,17 @@ impl Layout {
             _ => self.parts.iter().flat_map(|part| part.layout.views()).collect(),
         }
     }
+
+    /// Where the length of each of the [`views`](Self::views) lies.
+    pub fn view_offsets(&self) -> Vec<u64> {
+        let within = |part: &Part| {
+            part.layout.view_offsets().into_iter().map(|it| part.offset + it).collect::<Vec<_>>()
+        };
+        match self.kind {
+            Kind::View(_) => vec![0],
+            _ => self.parts.iter().flat_map(within).collect(),
+        }
+    }
 }
 
 impl Part {

@@ -67,6 +67,17 @@ impl Builder {
         Value(llvm!(core::LLVMBuildInBoundsGEP2(self.0, byte, pointer.0, &mut bytes, 1, UNNAMED)))
     }
 
+    /// `pointer` moved on by `steps * stride` bytes, perhaps out of bounds.
+    pub fn step(&self, pointer: Value, stride: u64, mut steps: Value) -> Value {
+        let byte = Type(llvm!(core::LLVMInt8TypeInContext(pointer.context())));
+        let unit = if stride == 1 { byte } else { byte.array(stride) };
+        Value(llvm!(core::LLVMBuildGEP2(self.0, unit.0, pointer.0, &mut steps.0, 1, UNNAMED)))
+    }
+
+    pub fn freeze(&self, value: Value) -> Value {
+        Value(llvm!(core::LLVMBuildFreeze(self.0, value.0, UNNAMED)))
+    }
+
     pub fn load(&self, content: Type, pointer: Value, offset: u64) -> Value {
         Value(llvm!(core::LLVMBuildLoad2(
             self.0,

@@ -23,6 +23,18 @@ impl Value {
             .then(|| llvm!(core::LLVMGetConstOpcode(self.0)))
     }
 
+    /// Whether this is the generic null pointer in some other address space.
+    pub fn is_cast_of_null(self) -> bool {
+        self.constant_opcode() == Some(Opcode::LLVMAddrSpaceCast)
+            && self.operand(0).as_int() == Some(0)
+    }
+
+    /// The value of a constant `f32` or `f64`.
+    pub fn as_float(self) -> Option<f64> {
+        (self.kind() == Kind::LLVMConstantFPValueKind)
+            .then(|| llvm!(core::LLVMConstRealGetDouble(self.0, &mut 0)))
+    }
+
     /// What a `getelementptr i8` adds, if that is a constant.
     pub fn byte_offset(self) -> Option<u64> {
         let byte = llvm!(core::LLVMInt8TypeInContext(self.context()));

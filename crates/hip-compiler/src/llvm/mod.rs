@@ -24,9 +24,11 @@ macro_rules! llvm {
     (@infer $argument:expr) => { _ };
 }
 
+mod block;
 mod builder;
 mod constant;
 mod debug;
+mod hints;
 mod instruction;
 mod machine;
 mod module;
@@ -37,9 +39,9 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result};
+pub use block::Block;
 pub use builder::Builder;
 pub use debug::{Frame, Node, tag};
-pub use instruction::Block;
 use libloading::Library;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as Predicate,

@@ -168,6 +168,12 @@ impl Module<'_> {
         self.link(other)
     }
 
+    /// The bytes from one element of an array of this type to the next.
+    pub fn size_of(&self, of: Type) -> u64 {
+        let layout = llvm!(target::LLVMGetModuleDataLayout(self.raw));
+        llvm!(target::LLVMABISizeOfType(layout, of.0))
+    }
+
     pub fn strip_debug_info(&self) {
         llvm!(debuginfo::LLVMStripModuleDebugInfo(self.raw));
     }

@@ -21,7 +21,7 @@ pub const CHECK: &str = "__hip_check";
 const MOST_SPECULATED: usize = 12;
 
 /// Moving more checks to one place would only hold their indices in registers for longer.
-const MOST_TOGETHER: usize = 32;
+const MOST_TOGETHER: usize = 48;
 
 /// Takes what checks it can out of loops, before those are unrolled.
 pub fn leave_loops(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
@@ -202,7 +202,7 @@ fn raise_within(block: Block) {
 }
 
 /// The late instructions that `user` needs, each after its own inputs; `None` if one cannot move.
-fn inputs(user: Value, is_late: &impl Fn(Value) -> bool) -> Option<Vec<Value>> {
+pub fn inputs(user: Value, is_late: &impl Fn(Value) -> bool) -> Option<Vec<Value>> {
     fn visit(user: Value, is_late: &impl Fn(Value) -> bool, found: &mut Vec<Value>) -> Option<()> {
         for input in user.operands().filter(|&input| input.opcode().is_some() && is_late(input)) {
             if !found.contains(&input) {

@@ -97,6 +97,10 @@ pub fn arguments(kernel: Value) -> Value {
     kernel.parameter(1)
 }
 
+pub fn buffer(kernel: Value, index: usize) -> Value {
+    named(kernel, &format!("buffer{index}"))
+}
+
 pub fn variable(kernel: Value, index: usize) -> Value {
     named(kernel, &format!("variable{index}"))
 }

@@ -56,8 +56,7 @@ fn is_between(fails: Value, conditions: &[Value], sizes: &HashSet<Value>) -> boo
     };
     let Some(((base, offset), size)) = parts(fails) else { return false };
     let is_size = sizes.contains(&size)
-        || matches!(size.opcode(), Some(Opcode::LLVMZExt | Opcode::LLVMSExt))
-            && sizes.contains(&size.operand(0));
+        || size.opcode() == Some(Opcode::LLVMZExt) && sizes.contains(&size.operand(0));
     let alike = conditions
         .iter()
         .filter_map(|&other| parts(other))

@@ -95,3 +95,19 @@ pub fn relax(module: &Module, options: Options) {
         }
     }
 }
+
+/// Answers `__hip_is_never_subnormal(x)`, which spares `rsqrt(a + EPSILON)` its scaling.
+///
+/// A sum with a constant can be tiny only if the two cancel. It is then a multiple of the last place of a
+/// product of two `f32`s, which is 2^-49 of the constant or more.
+pub fn find_normal_numbers(module: &Module) {
+    let is_large = |term: Value| term.as_float().is_some_and(|it| it.abs() >= 2_f64.powi(-70));
+    for call in module.calls_to("__hip_is_never_subnormal") {
+        let x = call.operand(0);
+        let is_never = match x.opcode() {
+            Some(Opcode::LLVMFAdd | Opcode::LLVMFSub) => x.operands().any(is_large),
+            _ => x.callee().is_some_and(|it| it.name() == "llvm.fma.f32") && is_large(x.operand(2)),
+        };
+        call.replace_with(call.ty().constant(is_never.into()));
+    }
+}

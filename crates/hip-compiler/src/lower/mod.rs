@@ -1,5 +1,7 @@
 //! Turns a device pass's bitcode into code that a driver loads.
 
+mod access;
+mod addresses;
 mod arch;
 mod atomics;
 mod checks;
@@ -7,6 +9,7 @@ mod counting;
 mod dispatch;
 mod emit;
 mod entry;
+mod exhaust;
 mod failure;
 mod flow;
 mod guards;
@@ -18,12 +21,15 @@ mod message;
 mod narrow;
 mod nested;
 mod panics;
+mod polynomial;
 mod precheck;
+mod prefetch;
 mod prelude;
 mod prints;
 mod ranges;
 mod shared;
 mod speculate;
+mod stack;
 mod strides;
 mod template;
 mod unroll;
@@ -140,8 +146,10 @@ impl Lowering<'_> {
         entry::bind_header(&module, kernel);
         unroll::apply_hints(&module, kernel);
         math::relax(&module, instance.options);
+        math::find_normal_numbers(&module);
         ranges::state(&module, &machine, kernel, narrow.as_mut())?;
         untangle::run(&module, kernel)?;
+        narrow.iter_mut().for_each(|narrow| speculate::run_on_guarded(kernel, narrow));
         unroll::limit_around_barriers(&module, kernel);
         // Short loops have to be unrolled before their checks can be seen through, hence two rounds.
         machine.run(&module, "thinlto-pre-link<O2>")?;
@@ -152,6 +160,7 @@ impl Lowering<'_> {
         nested::merge(&module, &machine, kernel)?;
         unroll::overlap_loads_across_barriers(&module, &machine, kernel)?;
         machine.run(&module, "default<O3>")?;
+        stack::free(&module, &machine, kernel)?;
         arch::bind_argument_addresses(&module, kernel)?;
 
         let checked = check::runs_on_a_gpu(kernel, instance, self.sources)
@@ -169,6 +178,13 @@ impl Lowering<'_> {
             failure::report_before_leaving(&module, &machine, kernel)?;
         }
         failure::report(&module, &machine, kernel, arch.vendor())?;
+        if let (Some(narrow), Vendor::Nvidia) = (&narrow, arch.vendor()) {
+            let buffers = access::buffers(kernel, instance);
+            let sweeps = prefetch::sweeps(&module, kernel, &buffers, narrow);
+            addresses::shorten(&module, kernel, &buffers);
+            prefetch::insert(&module, kernel, &buffers, &sweeps);
+            machine.run(&module, "function(instsimplify,early-cse,adce)")?;
+        }
         strides::reduce(&module, &machine, kernel, arch.vendor())?;
         atomics::keep_orderings(&module, arch);
         dispatch::drop_functions(&module, kernel);

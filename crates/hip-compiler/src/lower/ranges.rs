@@ -13,7 +13,8 @@ use crate::check::{Kind, Layout};
 use crate::instance::Instance;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 
-const SIZE_BOUND: u64 = 1 << 31;
+/// It leaves room below 2^31 for the constant offsets that `addresses` takes out of an index.
+const SIZE_BOUND: u64 = 2_000_000_000;
 const MOST_THREADS: u64 = 1024;
 
 /// What the runtime has to check before it launches a narrow version. See `hip_core::image::Narrow`.
@@ -112,7 +113,7 @@ pub fn state(
     for (load, _) in size_loads(kernel, narrow).into_iter().filter(|(load, _)| load.ty() == wide) {
         let builder = Builder::before(load);
         let low = builder.load(half, load.operand(0), 0);
-        low.set_range(0..SIZE_BOUND);
+        low.set_range(0..1 << 31);
         load.replace_with(builder.cast(Opcode::LLVMZExt, low, wide));
     }
     Ok(())
@@ -143,6 +144,12 @@ pub fn size_loads(kernel: Value, assumptions: &Assumptions) -> Vec<(Value, u64)>
         matches!(load.ty().int_bits(), Some(32 | 64)) && assumptions.sizes.contains(offset)
     };
     loads(entry::arguments(kernel), 0).into_iter().filter(is_size).collect()
+}
+
+/// Whether this is a load of an argument, which gives every thread the same value.
+pub fn is_argument(value: Value) -> bool {
+    value.opcode() == Some(Opcode::LLVMLoad)
+        && loads(entry::arguments(value.function()), 0).iter().any(|&(load, _)| load == value)
 }
 
 /// The loads at a constant distance from `pointer`, which is itself `offset` bytes into the arguments.

@@ -4,7 +4,9 @@
 //! `Array::new` depends on the arguments alone. A launch for which they might fail runs the other
 //! version, which has them all.
 
+use super::exhaust;
 use super::failure::fails;
+use super::flow::Order;
 use super::ranges::{self, Assumptions};
 use crate::llvm::{Block, Module, Opcode, Predicate, Value};
 
@@ -17,9 +19,10 @@ const FEWEST_THREADS: u64 = 32;
 pub fn run(module: &Module, kernel: Value, assumptions: &mut Assumptions) {
     let sizes = ranges::size_loads(kernel, assumptions);
     let mut block = assumptions.block;
-    for (condition, passes) in
+    let checks = || {
         kernel.blocks().filter_map(check).flat_map(|(condition, passes)| parts(condition, passes))
-    {
+    };
+    for (condition, passes) in checks() {
         if let Some((axis, bound)) = bound_on_threads(condition, passes) {
             block[axis] = block[axis].min(bound);
         } else if let Some(expression) = on_the_host(condition, &sizes, MOST_DEPTH) {
@@ -27,9 +30,70 @@ pub fn run(module: &Module, kernel: Value, assumptions: &mut Assumptions) {
             condition.replace_uses_with(condition.ty().constant(passes.into()));
         }
     }
+    run_on_guarded(kernel, assumptions);
     if block.iter().product::<u64>() >= FEWEST_THREADS {
         assumptions.block = block;
         ranges::bound_threads(module, block);
+    }
+    for (condition, passes) in checks() {
+        if exhaust::always(condition, passes, assumptions.block) {
+            condition.replace_uses_with(condition.ty().constant(passes.into()));
+        }
+    }
+}
+
+/// Takes out the check in `if i < n { x[i] }`, for launches in which `n <= x.len()`.
+///
+/// Only the innermost branch counts: under a further test, `x` may well be shorter.
+pub fn run_on_guarded(kernel: Value, assumptions: &mut Assumptions) {
+    let sizes = ranges::size_loads(kernel, assumptions);
+    let limit = |(condition, holds): (Value, bool)| {
+        let (index, end) = as_below(condition, holds)?;
+        Some((index, on_the_host(end, &sizes, MOST_DEPTH)?))
+    };
+    for block in Order::of(kernel).blocks {
+        let Some(((condition, passes), guard)) = check(block).zip(guard(block)) else { continue };
+        let Some((index, len)) = limit((condition, passes)) else { continue };
+        // An array of a fixed length is often indexed by thread, under a test against some larger size.
+        if as_below(condition, passes).is_some_and(|(_, len)| len.is_constant()) {
+            continue;
+        }
+        let limits = parts(guard.0, guard.1).into_iter().filter_map(limit);
+        let ends = limits.filter(|(guarded, _)| *guarded == index).map(|(_, end)| end);
+        if let Some(end) = ends.reduce(|least, end| format!("{least}.min({end})")) {
+            assumptions.conditions.insert(format!("{end}.le(&{len})"));
+            block.terminator().set_operand(0, condition.ty().constant(passes.into()));
+        }
+    }
+}
+
+/// The last condition other than a check that decides whether a block runs, and the value with which it does.
+/// The block must be reachable.
+fn guard(mut block: Block) -> Option<(Value, bool)> {
+    loop {
+        let [from] = block.predecessors()[..] else { return None };
+        if from.successors().into_iter().any(|next| next != block && !fails(next)) {
+            let (condition, arms) = from.conditional_branch()?;
+            return Some((condition, arms[0] == block));
+        }
+        block = from;
+    }
+}
+
+/// Two unsigned numbers, if the first is less wherever `condition` has `value`.
+fn as_below(condition: Value, value: bool) -> Option<(Value, Value)> {
+    let unextended = |index| match condition.operand(index) {
+        operand if operand.opcode() == Some(Opcode::LLVMZExt) => operand.operand(0),
+        operand => operand,
+    };
+    match ((condition.opcode()? == Opcode::LLVMICmp).then(|| condition.predicate())?, value) {
+        (Predicate::LLVMIntULT, true) | (Predicate::LLVMIntUGE, false) => {
+            Some((unextended(0), unextended(1)))
+        }
+        (Predicate::LLVMIntUGT, true) | (Predicate::LLVMIntULE, false) => {
+            Some((unextended(1), unextended(0)))
+        }
+        _ => None,
     }
 }
 

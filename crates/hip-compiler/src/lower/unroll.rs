@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::failure::fails;
 use super::flow::{Loop, Order};
-use super::{entry, ranges};
+use super::ranges;
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Value};
 use crate::search::Search;
 
@@ -40,8 +40,6 @@ const FEW_TURNS: u64 = 16;
 /// Nothing moves across a barrier, so a copy of a long loop for each turn only overflows the instruction cache.
 pub fn limit_around_barriers(module: &Module, kernel: Value) {
     for it in Order::of(kernel).loops() {
-        let is_barrier =
-            |call: Value| call.callee().is_some_and(|callee| callee.name().contains(".barrier"));
         if it.instructions().any(is_barrier)
             && !it.has_option("llvm.loop.unroll")
             && let Some(turns) = range_length(&it).filter(|&turns| turns > FEW_TURNS)
@@ -104,7 +102,8 @@ pub fn overlap_loads_across_barriers(
             .collect();
         if let Some(callees) = callees.filter(|callees| !callees.is_empty())
             && body.iter().any(reads_buffer)
-            && depends_only_on(&it, is_argument)
+            // All threads then still meet at the same copy of a barrier.
+            && depends_only_on(&it, ranges::is_argument)
         {
             ask_for_four(module, &it);
             // LLVM copies a barrier only if it does not know it for one.
@@ -153,6 +152,10 @@ fn is_load(instruction: &Value) -> bool {
     instruction.opcode() == Some(Opcode::LLVMLoad)
 }
 
+pub fn is_barrier(call: Value) -> bool {
+    call.callee().is_some_and(|callee| callee.name().contains(".barrier"))
+}
+
 fn is_collective(call: &Value) -> bool {
     call.callee().is_some_and(|callee| !callee.is_function() || callee.has_attribute("convergent"))
 }
@@ -160,15 +163,6 @@ fn is_collective(call: &Value) -> bool {
 pub fn reads_buffer(instruction: &Value) -> bool {
     let is_parameter = |root: Value| root.opcode().is_none() && !root.is_constant();
     is_load(instruction) && is_parameter(instruction.operand(0).root())
-}
-
-/// Every thread reads the same value, so that after unrolling a loop that counts up to it they all still
-/// meet at the same copy of a barrier.
-fn is_argument(value: Value) -> bool {
-    is_load(&value)
-        && ranges::loads(entry::arguments(value.function()), 0)
-            .iter()
-            .any(|&(load, _)| load == value)
 }
 
 /// Whether a loop's number of turns, unless it panics, follows from constants and values that are `known`.

@@ -4,7 +4,7 @@
 //! the target is a GPU, where threading every jump would tangle the paths of a warp. So it runs without
 //! that knowledge, and sees only the branches on a tag that was just set. It does respect `convergent`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -28,10 +28,11 @@ pub fn run(module: &Module, kernel: Value) -> Result<()> {
             .blocks()
             .filter_map(|block| Some((block, block.conditional_branch()?.0)))
             .collect();
-        for &(block, tested) in &branches {
+        let mut tests = HashMap::<_, usize>::new();
+        branches.iter().for_each(|&(_, tested)| *tests.entry(tested).or_default() += 1);
+        for (block, tested) in branches {
             // A tag that only tells which way an earlier branch went is replaced by that branch's condition.
-            let is_repeated =
-                branches.iter().any(|&(other, also)| other != block && also == tested);
+            let is_repeated = tests[&tested] > 1;
             if !is_repeated && !Search::new([tested], computed_from).reached().any(is_tag) {
                 block
                     .terminator()

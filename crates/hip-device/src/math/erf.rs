@@ -1,7 +1,7 @@
 //! The error function and its complement.
 
 use super::coefficients::{ERF, ERF_TAIL, ERFC};
-use super::exp::{exp_parts, exp_wide_parts};
+use super::exp::{exp_parts, reduce_wide};
 use super::float::Float;
 use super::wide::Wide;
 
@@ -17,9 +17,11 @@ pub fn erf<F: Float>(x: F) -> F {
 pub fn erfc<F: Float>(x: F) -> F {
     // Beyond the limit the result underflows.
     let a = x.abs().at_most(F::pick(10.1, 27.3));
-    let (gaussian, n) = exp_wide_parts(-Wide::product(a, a));
-    let scaled = scaled_erfc(a);
-    let tail = gaussian.mul_add(scaled.hi, gaussian * scaled.lo).scale(n);
+    let (r, rest, n) = reduce_wide(-Wide::product(a, a));
+    let Wide { hi, lo } = scaled_erfc(a);
+    let significand = hi + hi.mul_add(r + rest, lo);
+    // The first product is exact, and the second reaches the subnormals.
+    let tail = significand * F::power_of_two(n.wrapping_add(64)) * F::power_of_two(-64);
     if x < F::ZERO { F::TWO - tail } else { tail }
 }
 

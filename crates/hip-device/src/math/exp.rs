@@ -16,11 +16,13 @@ pub fn exp<F: Float>(x: F) -> F {
 pub fn exp_by_hardware(x: f32) -> f32 {
     /// Adding this rounds to a whole number, and leaves its biased exponent in the low bits.
     const ROUNDER: f32 = 12_582_912.0 + 127.0;
+    /// From the least normal exponent to the greatest.
+    const POWERS: f32 = 126.0 + 127.0;
     const LOG2_E_REST: f32 = (LOG2_E - LOG2_E as f32 as f64) as f32;
     // Rounding down puts the power just above one, where an ulp is widest. Beyond the normal powers of
     // two, the reduced argument takes up what is left.
-    let rounded =
-        (x.mul_add(LOG2_E as f32, -0.5) + ROUNDER).max(ROUNDER - 126.0).min(ROUNDER + 127.0);
+    let share = super::hardware::saturate(x.mul_add(LOG2_E as f32 / POWERS, 125.5 / POWERS));
+    let rounded = share.mul_add(POWERS, ROUNDER - 126.0);
     let reduced = x.mul_add(LOG2_E_REST, x.mul_add(LOG2_E as f32, ROUNDER - rounded));
     super::hardware::exp2(reduced) * f32::from_bits(rounded.to_bits() << 23)
 }
@@ -54,15 +56,10 @@ pub fn exp_parts<F: Float>(x: F) -> (F, i32) {
 /// `e^x`. Where the result is zero or infinite, `x.lo` can be anything.
 pub fn exp_wide<F: Float>(x: Wide<F>) -> F {
     let hi = clamp(x.hi);
-    let (significand, n) = exp_wide_parts(Wide { hi, lo: if hi == x.hi { x.lo } else { F::ZERO } });
-    significand.scale(n)
-}
-
-/// Like [`exp_parts`], but with only one rounding that counts, so that exact powers come out exact.
-pub fn exp_wide_parts<F: Float>(x: Wide<F>) -> (F, i32) {
-    let (r, tail, n) = reduce_wide(x);
+    let (r, tail, n) = reduce_wide(Wide { hi, lo: if hi == x.hi { x.lo } else { F::ZERO } });
+    // Only one rounding counts, so that exact powers come out exact.
     let head = Wide::ordered_sum(F::ONE, r);
-    (head.hi + (head.lo + tail), n)
+    (head.hi + (head.lo + tail)).scale(n)
 }
 
 /// Limits `x` to just beyond where `e^x` underflows and `e^x / 2` overflows.
@@ -75,7 +72,7 @@ fn near_zero<F: Float>(r: F) -> F {
 }
 
 /// Gives `(r, tail, n)` such that `e^x = 2^n (1 + r + tail)`, with no rounding error in `r`.
-fn reduce_wide<F: Float>(x: Wide<F>) -> (F, F, i32) {
+pub fn reduce_wide<F: Float>(x: Wide<F>) -> (F, F, i32) {
     let ln_2 = Wide::<F>::of(LN_2);
     let (whole, n) = x.hi.nearest_to_product(F::of(LOG2_E));
     let exact = whole.mul_add(-ln_2.hi, x.hi);

@@ -1,5 +1,7 @@
 //! The approximate `f32` instructions of each GPU. They flush subnormals to zero.
 
+#[cfg(hip_device)]
+pub use platform::saturate;
 pub use platform::{cos, exp2, log2, reciprocal, rsqrt, sin};
 
 /// `1 / x`, correctly rounded if both are far from overflow.
@@ -15,21 +17,33 @@ pub fn rounded_reciprocal(x: f32) -> f32 {
 }
 
 /// As [`rsqrt`], but right for subnormals too.
-#[cfg(not(all(hip_device, target_arch = "nvptx64")))]
 #[inline]
 pub fn rsqrt_of_any(x: f32) -> f32 {
+    #[cfg(hip_device)]
+    if crate::target::is_never_subnormal(x) {
+        return rsqrt(x);
+    }
+    scaled_rsqrt(x)
+}
+
+#[cfg(not(all(hip_device, target_arch = "nvptx64")))]
+#[inline]
+fn scaled_rsqrt(x: f32) -> f32 {
     let scale = if x.abs() < f32::MIN_POSITIVE { 4096.0 } else { 1.0 };
     rsqrt(x * (scale * scale)) * scale
 }
 
 #[cfg(all(hip_device, target_arch = "nvptx64"))]
-pub use platform::rsqrt_of_any;
+use platform::scaled_rsqrt;
 
 #[cfg(all(hip_device, target_arch = "nvptx64"))]
 mod platform {
     unsafe extern "unadjusted" {
         #[link_name = "llvm.nvvm.rsqrt.approx.f"]
-        pub safe fn rsqrt_of_any(x: f32) -> f32;
+        pub safe fn scaled_rsqrt(x: f32) -> f32;
+        /// Clamps to `0..=1` as part of the instruction before.
+        #[link_name = "llvm.nvvm.saturate.f"]
+        pub safe fn saturate(x: f32) -> f32;
         #[link_name = "llvm.nvvm.ex2.approx.ftz.f32"]
         pub safe fn exp2(x: f32) -> f32;
         #[link_name = "llvm.nvvm.lg2.approx.ftz.f"]
@@ -62,6 +76,13 @@ mod platform {
         safe fn sin_of_turns(turns: f32) -> f32;
         #[link_name = "llvm.amdgcn.cos.f32"]
         safe fn cos_of_turns(turns: f32) -> f32;
+    }
+
+    /// Clamps to `0..=1` as part of the instruction before.
+    #[inline]
+    #[expect(clippy::manual_clamp, reason = "the hardware turns a NaN into zero")]
+    pub fn saturate(x: f32) -> f32 {
+        x.max(0.0).min(1.0)
     }
 
     #[inline]

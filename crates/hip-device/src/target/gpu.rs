@@ -16,6 +16,9 @@ unsafe extern "C" {
     /// The same, and makes that version serve only launches in one dimension.
     #[link_name = "__hip_is_flat"]
     pub safe fn is_flat() -> bool;
+    /// Whether the way in which `x` is worked out shows that it cannot be subnormal.
+    #[link_name = "__hip_is_never_subnormal"]
+    pub safe fn is_never_subnormal(x: f32) -> bool;
     /// Returns `threads`, or the constant that a narrow version takes it for.
     safe fn __hip_block_size(threads: u32, axis: u32) -> u32;
     safe fn __hip_within(value: u32, start: u32, end: u32) -> u32;
