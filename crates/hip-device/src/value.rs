@@ -27,14 +27,22 @@ pub struct DevicePtr<T> {
 }
 
 impl<T> DevicePtr<T> {
-    /// Wraps a pointer to device memory.
+    /// Wraps a pointer to global memory. One to shared memory or to a local variable could not be used again.
     pub fn new(pointer: *const T) -> Self {
         Self { address: pointer.expose_provenance() as u64, element: PhantomData }
     }
 
     /// The raw pointer.
-    pub const fn get(self) -> *mut T {
-        std::ptr::with_exposed_provenance_mut(self.address as usize)
+    #[inline(always)]
+    pub fn get(self) -> *mut T {
+        unsafe extern "C" {
+            /// Says which memory it is, so that each access need not find out.
+            safe fn __hip_global(address: u64) -> *mut u8;
+        }
+        cfg_select! {
+            hip_device => __hip_global(self.address).cast(),
+            _ => std::ptr::with_exposed_provenance_mut(self.address as usize),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Our own kernels for matrix products, and the choice among them.
 
+mod output;
 mod plain;
 mod split;
 

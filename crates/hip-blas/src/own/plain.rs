@@ -8,8 +8,9 @@ use std::array;
 use bytemuck::{Pod, Zeroable};
 use hip::prelude::*;
 use hip::{Result, unroll};
-use num_traits::Zero;
+use num_traits::{One, Zero};
 
+use super::output::Output;
 use super::split::Ranges;
 use crate::product::{Product, Strided};
 use crate::{Element, Scalar};
@@ -19,6 +20,8 @@ const SIDE: usize = 16;
 const THREADS: usize = SIDE * SIDE;
 /// The values of `k` in a slice.
 const DEPTH: usize = 16;
+/// A long sum is added to `c` in runs of this many, which keeps its rounding errors small.
+const RUN: usize = 1024;
 /// The most quads that a thread has along each side.
 const MOST_QUADS: usize = 2;
 
@@ -87,24 +90,42 @@ unsafe fn plain_product<T: Element, C: Element<Sum = T::Sum>>(
     }
     let side = tile_side::<T::Sum>();
     let (down, across) = (m.div_ceil(side), n.div_ceil(side));
-    for tile in (block_idx().x..down * across * count).step_by(grid_dim().x) {
+    // Rounded sums of few bits would lose more than short sums gain.
+    let run = if size_of::<C>() == size_of::<T::Sum>() { RUN } else { k };
+    // One loop goes through tiles and runs. With two, what depends on the tile alone would fill the registers.
+    let (mut tile, mut start) = (block_idx().x, 0);
+    while tile < down * across * count {
         let (top, left, index) =
             (tile % down * side, tile / down % across * side, tile / down / across);
+        let is_last = start + run >= k;
         // SAFETY: the host's duty, and each element of `c` is this thread's alone.
         unsafe {
-            let a = Loader::new(product.a.matrix(index), top, m);
-            let b = Loader::new(product.b.matrix(index).transposed(), left, n);
-            let sums = sum_tile(a, b, k);
-            let (c, scaling) = (product.c.matrix(index), product.scaling());
-            for j in unroll(0..4 * quads::<T::Sum>()) {
-                for i in unroll(0..4 * quads::<T::Sum>()) {
-                    let [row, column] = [top + offset(0, i), left + offset(1, j)];
-                    if row < m && column < n {
-                        let value = scaling.apply(sums[i][j], || c.get([row, column]));
-                        c.place([row, column]).write(C::narrow(finish(row, column, value)));
-                    }
-                }
+            let a = Loader::new(product.a.matrix(index), [top, start], m);
+            let b = Loader::new(product.b.matrix(index).transposed(), [left, start], n);
+            let mut sums = sum_tile(a, b, run.min(k - start));
+            let mut output =
+                Output::new(&product, index, [top + 4 * place(0), left + 4 * place(1)]);
+            if start > 0 {
+                output.scaling.beta = One::one();
             }
+            for_each_sum(&mut sums, |at, sum| *sum = output.scaled(at, *sum));
+            for_each_sum(&mut sums, |at, sum| {
+                output.store(
+                    at,
+                    |row, column| if is_last { finish(row, column, *sum) } else { *sum },
+                );
+            });
+        }
+        (tile, start) = if is_last { (tile + grid_dim().x, 0) } else { (tile, start + run) };
+    }
+}
+
+/// Calls `f` with each of this thread's sums, and its position from the first.
+#[inline(always)]
+fn for_each_sum<S: Scalar>(sums: &mut Sums<S>, mut f: impl FnMut([usize; 2], &mut S)) {
+    for j in unroll(0..4 * quads::<S>()) {
+        for i in unroll(0..4 * quads::<S>()) {
+            f([i, j].map(|index| index / 4 * 4 * SIDE + index % 4), &mut sums[i][j]);
         }
     }
 }
@@ -114,12 +135,6 @@ unsafe fn plain_product<T: Element, C: Element<Sum = T::Sum>>(
 fn place(axis: usize) -> usize {
     let thread = thread_idx().x % THREADS;
     [thread % 8 + thread / 32 % 2 * 8, thread / 8 % 4 + thread / 64 * 4][axis]
-}
-
-/// Where this thread's `index`th row or column lies in the tile.
-#[inline(always)]
-fn offset(axis: usize, index: usize) -> usize {
-    4 * (index / 4 * SIDE + place(axis)) + index % 4
 }
 
 type Sums<S> = [[S; 4 * MOST_QUADS]; 4 * MOST_QUADS];
@@ -174,11 +189,11 @@ struct Loader<T> {
 
 impl<T: Element> Loader<T> {
     #[inline(always)]
-    fn new(matrix: Strided<T>, top: usize, rows: usize) -> Self {
+    fn new(matrix: Strided<T>, [top, start]: [usize; 2], rows: usize) -> Self {
         let (fast, slow) = (thread_idx().x % SIDE, thread_idx().x / SIDE % DEPTH);
         // Neighbouring threads read neighbouring elements.
         let (row, depth) = if matrix.steps[0] == 1 { (fast, slow) } else { (slow, fast) };
-        let matrix = matrix.from([top + row, depth]);
+        let matrix = matrix.from([top + row, start + depth]);
         Self { matrix, rows: rows.saturating_sub(top + row), row, depth }
     }
 

@@ -13,6 +13,9 @@ define i8 @__hip_freeze_8(i8 %x) { %y = freeze i8 %x  ret i8 %y }
 define i16 @__hip_freeze_16(i16 %x) { %y = freeze i16 %x  ret i16 %y }
 define i32 @__hip_freeze_32(i32 %x) { %y = freeze i32 %x  ret i32 %y }
 define i64 @__hip_freeze_64(i64 %x) { %y = freeze i64 %x  ret i64 %y }
+define ptr @__hip_global(i64 %x) {
+  %y = inttoptr i64 %x to ptr addrspace(1)  %z = addrspacecast ptr addrspace(1) %y to ptr  ret ptr %z
+}
 "#;
 
 const AMD: &str = r#"

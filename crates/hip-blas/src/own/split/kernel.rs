@@ -15,6 +15,7 @@ use super::pieces::{PIECES, pieces};
 use super::ring::{CONSUMER_WARPS, CONSUMERS, Ring, STAGES};
 use super::schedule::{Schedule, Task};
 use super::{CHUNK, Ranges, TILE};
+use crate::own::output::Output;
 use crate::product::Product;
 
 const THREADS: usize = (1 + CONSUMERS) * WARPGROUP;
@@ -98,8 +99,11 @@ unsafe fn split_product(
             join(&mut sums, part, &partials[warp * parts..][..parts], &arrivals[warp])
         });
         if is_whole {
+            let first = wgmma::position(block::rank(), 0);
+            let corner = [row * wgmma::M + first.0, column * TILE + first.1];
             // SAFETY: the host's duty, and no other warp has these elements.
-            unsafe { store(&sums, &product, [row * wgmma::M, column * TILE], &finish) };
+            let output = unsafe { Output::new(&product, 0, corner) };
+            store(sums, output, &finish);
         }
         // A product by part of a warpgroup would ruin the device, so none goes on if `finish` has panicked.
         roll_calls[half].arrive();
@@ -164,27 +168,15 @@ fn join(sums: &mut Sums, part: usize, partials: &[Slot<Partial>], arrivals: &Slo
     true
 }
 
-/// # Safety
-/// The elements of `c` must be this warpgroup's.
 #[inline(always)]
-unsafe fn store(
-    sums: &Sums,
-    product: &Product<f32>,
-    [top, left]: [usize; 2],
-    finish: impl Fn(usize, usize, f32) -> f32,
-) {
-    // SAFETY: the caller's duty.
-    let (c, scaling) = unsafe { (product.c.matrix(0), product.scaling()) };
-    sums.for_each_pair(|row, column, pair| {
-        for (i, sum) in pair.into_iter().enumerate() {
-            let [row, column] = [top + row, left + column + i];
-            if row < product.m && column < product.n {
-                // SAFETY: the element is in the matrix.
-                unsafe {
-                    let value = scaling.apply(sum, || c.get([row, column]));
-                    c.place([row, column]).write(finish(row, column, value));
-                }
-            }
+fn store(mut sums: Sums, output: Output<f32>, finish: impl Fn(usize, usize, f32) -> f32) {
+    let places = |pair: usize| [0, 1].map(|i| wgmma::position(0, 2 * pair + i).into());
+    sums.update_pairs(|index, pair| {
+        *pair = array::from_fn(|i| output.scaled(places(index)[i], pair[i]));
+    });
+    sums.update_pairs(|index, pair| {
+        for i in unroll(0..2) {
+            output.store(places(index)[i], |row, column| finish(row, column, pair[i]));
         }
     });
 }
