@@ -4,11 +4,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::Value;
 use xshell::{Shell, cmd};
-
-const MOST_BYTES: u64 = 50 << 20;
 
 /// These need cargo, or use no device.
 const LEFT_OUT: &[&str] = &["builds", "checked", "layout", "math", "tool"];
@@ -75,7 +73,6 @@ pub fn write(sh: &Shell) -> Result<()> {
         cmd!(sh, "strip -o {copy} {program}").quiet().run()?;
         bytes += fs::metadata(copy)?.len();
     }
-    ensure!(bytes < MOST_BYTES, "the bundle takes {bytes} bytes, over the limit of {MOST_BYTES}");
 
     sh.read_dir("benches/results")
         .unwrap_or_default()

@@ -35,6 +35,8 @@ fn table(results: &str, suite: &str) -> Result<String> {
             cases.push((group.to_owned(), size.to_owned(), ours, peer / ours));
         }
     }
+    let groups: Vec<_> = cases.iter().map(|case| case.0.clone()).collect();
+    cases.sort_by_key(|case| groups.iter().position(|group| *group == case.0));
     let summary = |ratios: Vec<f64>| {
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
         format!("{mean:.2}x | {:.2}x", ratios.into_iter().fold(f64::INFINITY, f64::min))

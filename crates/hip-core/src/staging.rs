@@ -90,16 +90,22 @@ impl Staged<'_> {
     /// Moves pieces through one chunk until none is left. Meanwhile the other threads keep the bus busy.
     unsafe fn work(&self) -> Result<()> {
         let device = self.stream.device();
-        let chunk = device.chunks().take(self.stream)?;
         let offsets = std::iter::repeat_with(|| self.next.fetch_add(CHUNK_BYTES, Relaxed));
-        for offset in offsets.take_while(|&offset| offset < self.span.bytes) {
-            let (host, bytes) = (self.host + offset, CHUNK_BYTES.min(self.span.bytes - offset));
+        let mut pieces = offsets.take_while(|&offset| offset < self.span.bytes).map(|at| {
+            (self.span.start + at, self.host + at, CHUNK_BYTES.min(self.span.bytes - at))
+        });
+        let Ok(chunk) = device.chunks().take(self.stream) else {
+            // SAFETY: the caller's duty. Where no more memory can be pinned, the driver still has its own.
+            return pieces
+                .try_for_each(|(start, host, bytes)| unsafe { self.queue(start, host, bytes) });
+        };
+        for (start, host, bytes) in pieces {
             // SAFETY: the caller's duty; the chunk is this thread's, and is lost if a copy may still use it.
             unsafe {
                 if let Direction::Up = self.direction {
                     copy_on_host(chunk, host, bytes);
                 }
-                self.queue(self.span.start + offset, chunk, bytes)?;
+                self.queue(start, chunk, bytes)?;
                 device.driver().synchronize(self.stream.raw())?;
                 if let Direction::Down = self.direction {
                     copy_on_host(host, chunk, bytes);

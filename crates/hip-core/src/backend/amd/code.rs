@@ -14,7 +14,7 @@ use crate::region::{BoxCopy, Pitched};
 use crate::shape::Geometry;
 
 impl GpuDriver for Gpu {
-    /// Where the pitches are multiples of four HIP uses the copy engine, which hangs on an odd start.
+    /// Where the pitches are multiples of four HIP uses the copy engine, which throws on an unaligned start.
     fn takes_box(&self, &BoxCopy { to, from, .. }: &BoxCopy) -> bool {
         (to.start | from.start).is_multiple_of(4) || !(to.pitch | from.pitch).is_multiple_of(4)
     }
