@@ -81,8 +81,9 @@ fn select_keeps_its_elements_in_order() {
 /// Wide elements make tiles short, so that few of them are enough for the large ones.
 #[test]
 fn a_long_selection_parks_some_of_its_elements() {
-    if hip::Device::best().unwrap().platform() == hip::Platform::Amd {
-        return println!("skipped: AMD may be an emulator, where this takes a minute");
+    let is_checked = cfg!(debug_assertions) && std::env::var_os("HIP_CHECK").is_some();
+    if is_checked || hip::Device::best().unwrap().platform() == hip::Platform::Amd {
+        return println!("skipped: too slow for the checked mode, and AMD may be an emulator");
     }
     let len = 256 * 2048 + 1100;
     let x = random(len, |rng| [rng.u64(..100), 1, 2, rng.u64(..)]);

@@ -48,9 +48,32 @@ impl Value {
             Some(Opcode::LLVMAddrSpaceCast) => self.operand(0).as_address(),
             Some(Opcode::LLVMGetElementPtr) => {
                 let (global, offset) = self.operand(0).as_address()?;
-                Some((global, offset + self.byte_offset()? as usize))
+                Some((global, offset.wrapping_add(self.byte_offset()? as usize)))
             }
             _ => (self.is_function() || self.is_variable()).then_some((self, 0)),
+        }
+    }
+
+    /// The value of a constant that subtracts one address from another in the same global.
+    pub fn as_distance(self) -> Option<u64> {
+        (self.constant_opcode()? == Opcode::LLVMSub).then_some(())?;
+        let (end, start) = (self.operand(0).as_place()?, self.operand(1).as_place()?);
+        (end.0 == start.0).then(|| end.1.wrapping_sub(start.1))
+    }
+
+    /// A global and an offset, if this constant is the 64-bit integer of a generic address.
+    fn as_place(self) -> Option<(Value, u64)> {
+        match (self.constant_opcode()?, self.ty().int_bits()?) {
+            (Opcode::LLVMAdd, 64) => {
+                let (global, offset) = self.operand(0).as_place()?;
+                Some((global, offset.wrapping_add(self.operand(1).as_int()?)))
+            }
+            (Opcode::LLVMPtrToInt, 64) if self.operand(0).ty().address_space() == 0 => {
+                // A larger offset would be a negative one in a narrow address space.
+                let (global, offset) = self.operand(0).as_address().filter(|it| it.1 < 1 << 31)?;
+                Some((global, offset as u64))
+            }
+            _ => None,
         }
     }
 

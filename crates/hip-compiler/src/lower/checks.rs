@@ -23,6 +23,9 @@ const MOST_SPECULATED: usize = 12;
 /// Moving more checks to one place would only hold their indices in registers for longer.
 const MOST_TOGETHER: usize = 48;
 
+/// The same where an index takes two registers.
+const MOST_TOGETHER_WIDE: usize = 24;
+
 /// Takes what checks it can out of loops, before those are unrolled.
 pub fn leave_loops(module: &Module, machine: &Machine, kernel: Value) -> Result<()> {
     if Order::of(kernel).loops().is_empty() || !make_calls(module, machine, kernel)? {
@@ -55,21 +58,22 @@ pub fn hoist(
         return Ok(());
     }
     let order = Order::of(kernel);
+    let most = if narrow.is_some() { MOST_TOGETHER } else { MOST_TOGETHER_WIDE };
     for &block in order.blocks.iter().rev() {
-        pull_from_arms(block);
+        pull_from_arms(block, most);
         if let Some((between, join)) = order.join_after(block)
             && between.iter().flat_map(|block| block.instructions()).all(is_passable)
         {
             let inside: HashSet<_> = between.into_iter().chain([join]).collect();
-            pull(join, block, None, |value| inside.contains(&value.block()));
+            pull(join, block, most, None, |value| inside.contains(&value.block()));
         }
-        raise_within(block);
+        raise_within(block, most);
     }
     let sizes = narrow
         .into_iter()
         .flat_map(|narrow| ranges::size_loads(kernel, narrow))
         .map(|(load, _)| load);
-    guards::branch(module, machine, kernel, MOST_TOGETHER, &sizes.collect())
+    guards::branch(module, machine, kernel, most, &sizes.collect())
 }
 
 pub fn calls(instruction: Value, name: &str) -> bool {
@@ -132,7 +136,7 @@ fn only_if(check: Value, condition: Value) {
 }
 
 /// Takes over the first checks of the blocks that only this one leads to.
-fn pull_from_arms(block: Block) {
+fn pull_from_arms(block: Block, most: usize) {
     let Some((condition, arms)) = block.conditional_branch() else { return };
     // After `if i >= n { return }` there is no load that a check could hold up.
     if arms.iter().any(|arm| arm.instructions().all(|it| it.opcode() == Some(Opcode::LLVMRet))) {
@@ -140,14 +144,19 @@ fn pull_from_arms(block: Block) {
     }
     for (side, arm) in arms.into_iter().enumerate().filter(|(_, arm)| arm.predecessors() == [block])
     {
-        pull(arm, block, Some((condition, side == 0)), |value| value.block() == arm);
+        pull(arm, block, most, Some((condition, side == 0)), |value| value.block() == arm);
     }
 }
 
 /// Moves the first checks of `from` to the end of `to`, where they apply if `guard` has its value.
-fn pull(from: Block, to: Block, guard: Option<(Value, bool)>, is_late: impl Fn(Value) -> bool) {
-    let room =
-        MOST_TOGETHER.saturating_sub(to.instructions().filter(|&it| calls(it, CHECK)).count());
+fn pull(
+    from: Block,
+    to: Block,
+    most: usize,
+    guard: Option<(Value, bool)>,
+    is_late: impl Fn(Value) -> bool,
+) {
+    let room = most.saturating_sub(to.instructions().filter(|&it| calls(it, CHECK)).count());
     for check in from
         .instructions()
         .filter(|&it| !is_passable(it))
@@ -166,10 +175,10 @@ fn pull(from: Block, to: Block, guard: Option<(Value, bool)>, is_late: impl Fn(V
 }
 
 /// Moves each check of a block up to the last thing that it needs or may not pass.
-fn raise_within(block: Block) {
+fn raise_within(block: Block, most: usize) {
     let checks: Vec<_> = block.instructions().filter(|&it| calls(it, CHECK)).collect();
     for (number, check) in checks.into_iter().enumerate() {
-        if number % MOST_TOGETHER == 0 && number > 0 {
+        if number % most == 0 && number > 0 {
             continue;
         }
         let above: Vec<_> = block.instructions().take_while(|&it| it != check).collect();

@@ -21,6 +21,7 @@ mod message;
 mod narrow;
 mod nested;
 mod panics;
+mod pointers;
 mod polynomial;
 mod precheck;
 mod prefetch;
@@ -29,7 +30,6 @@ mod prints;
 mod ranges;
 mod shared;
 mod speculate;
-mod stack;
 mod strides;
 mod template;
 mod unroll;
@@ -153,6 +153,7 @@ impl Lowering<'_> {
         unroll::limit_around_barriers(&module, kernel);
         // Short loops have to be unrolled before their checks can be seen through, hence two rounds.
         machine.run(&module, "thinlto-pre-link<O2>")?;
+        pointers::fold(&module, &machine, kernel)?;
         narrow.iter_mut().for_each(|narrow| speculate::run(&module, kernel, narrow));
         if !whole {
             checks::leave_loops(&module, &machine, kernel)?;
@@ -160,7 +161,7 @@ impl Lowering<'_> {
         nested::merge(&module, &machine, kernel)?;
         unroll::overlap_loads_across_barriers(&module, &machine, kernel)?;
         machine.run(&module, "default<O3>")?;
-        stack::free(&module, &machine, kernel)?;
+        pointers::fold(&module, &machine, kernel)?;
         arch::bind_argument_addresses(&module, kernel)?;
 
         let checked = check::runs_on_a_gpu(kernel, instance, self.sources)
