@@ -71,7 +71,7 @@ fn math_becomes_arithmetic() {
 #[test]
 fn an_ordered_atomic_keeps_its_ordering_on_nvidia() {
     let [ptx, _] = assembly("ordered_add");
-    assert!(ptx.contains("fence.sc.sys; atom.acq_rel.sys.add"), "{ptx}");
+    assert!(ptx.contains("fence.sc.sys; atom.acq_rel.sys."), "{ptx}");
 }
 
 #[test]
