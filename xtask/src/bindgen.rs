@@ -77,6 +77,37 @@ const LIBRARIES: &[Library] = &[
         constants: &["CU_MEMHOSTALLOC_(PORTABLE|DEVICEMAP)", "CU(stream|event|memAttach)_flags"],
         aliases: &[],
     },
+    Library {
+        module: "rocblas",
+        name: "Rocblas",
+        header: "rocblas/rocblas.h",
+        functions: &[
+            "rocblas_(create_handle|status_to_string)",
+            "rocblas_set_(stream|workspace|pointer_mode|atomics_mode|math_mode)",
+            "rocblas_[sdcz](axpy|scal|copy|swap|gemv|symv|trmv|trsv|symm|syrk|trmm|trsm|geam)",
+            "rocblas_([sd](dot|ger)|[cz](dot[uc]|ger[uc]|hemv|hemm|herk))",
+            "rocblas_((s|d|sc|dz)(nrm2|asum)|i[sdcz]amax|(s|d|cs|zd)rot)",
+            "rocblas_gemm(_batched|_strided_batched)?_ex",
+        ],
+        constants: &[],
+        aliases: &[],
+    },
+    // From CUDA 12.0.
+    Library {
+        module: "cublas",
+        name: "Cublas",
+        header: "cublas_v2.h",
+        functions: &[
+            "cublas(Create_v2|GetStatusString)",
+            "cublasSet(Stream_v2|Workspace_v2|PointerMode_v2|MathMode)",
+            "cublas[SDCZ]((axpy|scal|copy|swap|gemv|symv|trmv|trsv|symm|syrk|trmm|trsm)_v2|geam)",
+            "cublas([SD](dot|ger)|[CZ](dot[uc]|ger[uc]|hemv|hemm|herk))_v2",
+            "cublas((S|D|Sc|Dz)(nrm2|asum)|I[sdcz]amax|(S|D|Cs|Zd)rot)_v2",
+            "cublasGemm(Batched|StridedBatched)?Ex",
+        ],
+        constants: &[],
+        aliases: &[],
+    },
 ];
 
 /// Runs the `bindgen` program, which needs libclang, on the headers under `include_dir`.
@@ -85,11 +116,13 @@ pub fn run(include_dir: &Path) -> Result<()> {
     let is_present = |library: &&Library| include_dir.join(library.header).is_file();
     let present: Vec<_> = LIBRARIES.iter().filter(is_present).collect();
     ensure!(!present.is_empty(), "{} has none of the headers", include_dir.display());
+    let format = Path::new(env!("CARGO_MANIFEST_DIR")).join("bindings.rustfmt.toml");
     for library in present {
         let header = include_dir.join(library.header);
         let generated = Command::new("bindgen")
             .arg(&header)
-            .args(["--dynamic-loading", library.name, "--dynamic-link-require-all"])
+            .args(["--merge-extern-blocks", "--sort-semantically", "--rustfmt-configuration-file"])
+            .arg(&format)
             .args(library.functions.iter().flat_map(|pattern| ["--allowlist-function", pattern]))
             .args(library.constants.iter().flat_map(|pattern| ["--allowlist-item", pattern]))
             .args(["--rust-target", env!("CARGO_PKG_RUST_VERSION"), "--rust-edition", "2024"])
@@ -108,7 +141,12 @@ pub fn run(include_dir: &Path) -> Result<()> {
             .context("cannot run bindgen: install it with `cargo install bindgen-cli`")?;
         let diagnostics = String::from_utf8_lossy(&generated.stderr);
         ensure!(generated.status.success(), "bindgen failed on {}:\n{diagnostics}", library.header);
-        std::fs::write(sources.join(library.module).with_extension("rs"), generated.stdout)?;
+        // bindgen's own dynamic loading spells each signature out three times. `library!` needs it once.
+        let text = String::from_utf8(generated.stdout)?
+            .replace("\nunsafe extern \"C\" {", &format!("\nlibrary! {{\n    {}:", library.name))
+            .replace("::core::ffi::", "")
+            .replacen("*/\n", "*/\n\nuse core::ffi::*;\n", 1);
+        std::fs::write(sources.join(library.module).with_extension("rs"), text)?;
     }
     Ok(())
 }

@@ -19,6 +19,13 @@ pub enum Op {
     Adjoint,
 }
 
+impl Op {
+    /// The rows in memory of a matrix that has so many rows and columns after this.
+    pub(crate) fn rows(self, rows: usize, columns: usize) -> usize {
+        if self == Self::None { rows } else { columns }
+    }
+}
+
 /// How an `f32` product may be computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
@@ -38,6 +45,12 @@ pub enum Factor<T> {
     Host(T),
     /// One in device memory, which is read in stream order.
     Device(DevicePtr<T>),
+}
+
+impl<T> From<T> for Factor<T> {
+    fn from(value: T) -> Self {
+        Self::Host(value)
+    }
 }
 
 impl<T: Copy> Factor<T> {
@@ -82,6 +95,27 @@ pub(crate) struct Strided<T> {
 }
 
 impl<T> Operand<T> {
+    pub fn strided(first: *const T, leading: usize, stride: usize, op: Op) -> Self {
+        Self { starts: Starts::Strided(DevicePtr::new(first), stride), leading, op }
+    }
+
+    pub fn listed(list: *const DevicePtr<T>, leading: usize, op: Op) -> Self {
+        Self { starts: Starts::Listed(DevicePtr::new(list)), leading, op }
+    }
+
+    /// That of the first matrix, or of the list.
+    pub fn address(&self) -> *mut () {
+        match self.starts {
+            Starts::Strided(first, _) => first.get().cast(),
+            Starts::Listed(list) => list.get().cast(),
+        }
+    }
+
+    /// The elements from one matrix to the next, unless they are listed.
+    pub fn stride(&self) -> Option<usize> {
+        if let Starts::Strided(_, stride) = self.starts { Some(stride) } else { None }
+    }
+
     /// # Safety
     /// The batch must have this matrix. If it is listed, the caller must run on the device.
     #[inline(always)]

@@ -185,6 +185,39 @@ pub enum Error {
         expected: usize,
     },
 
+    /// An argument of a library's routine is out of range, or does not fit the others.
+    #[error("`{argument}` is not valid: {reason}")]
+    InvalidArgument {
+        /// The parameter's name.
+        argument: &'static str,
+        /// Its value, and the limit.
+        reason: String,
+    },
+
+    /// A routine needs a vendor's library that cannot be loaded.
+    #[error("`{routine}` needs {library}: {reason}")]
+    MissingLibrary {
+        /// The routine's name.
+        routine: &'static str,
+        /// Such as `rocBLAS`.
+        library: &'static str,
+        /// The file or the symbol that is missing.
+        reason: String,
+    },
+
+    /// The engine that a library was told to use cannot run a routine on this device.
+    #[error(
+        "`Engine::{engine}` has no `{routine}` for {device}: name no engine, to get one that has"
+    )]
+    NoEngine {
+        /// The engine's name.
+        engine: String,
+        /// The routine's name.
+        routine: &'static str,
+        /// The device.
+        device: String,
+    },
+
     /// Two events cannot be compared, because different devices recorded them.
     #[error("cannot time from an event on {start} to one on {end}: record both on one device")]
     UnrelatedEvents {

@@ -17,6 +17,13 @@ use crate::{Buffer, Device, Error, Platform, Priority, Result, Slice, Stream, tr
 #[derive(Debug)]
 pub struct Use<'a>(Span, PhantomData<&'a ()>);
 
+/// No memory at all.
+impl Default for Use<'_> {
+    fn default() -> Self {
+        Self(Span { start: 0, bytes: 0, access: Access::Read }, PhantomData)
+    }
+}
+
 impl<T> Slice<T> {
     /// External work reads these elements.
     pub fn reading(&self) -> Use<'_> {
@@ -71,18 +78,75 @@ impl Stream {
             if self.device().platform() == Platform::Cpu {
                 self.refuse_in_capture("hold external work on the CPU")?;
             }
-            let spans: &SmallVec<[_; INLINE_BUFFERS]> = &uses.iter().map(|used| used.0).collect();
-            let _loan = self.device().lend(spans)?;
-            // The ledger is unlocked while `queue` runs, so one operation goes before the work and one behind.
-            self.claim(spans)?;
-            let timer = trace::time(self, Work::Kernel("external"));
-            let queued = catch_unwind(AssertUnwindSafe(|| queue(self.as_raw())));
-            drop(timer);
-            let outcome = Outcome::External(site);
-            let held = self.submit(spans, |_| Ok(outcome)).inspect_err(|_| _ = self.drain());
-            let result = queued.unwrap_or_else(|panic| resume_unwind(panic));
-            held.map(|()| result)
+            self.bracket(uses, site, || {
+                let _timer = trace::time(self, Work::Kernel("external"));
+                queue(self.as_raw())
+            })
         })
+    }
+
+    /// As [`external`](Self::external), for a library that also reaches our buffers by their addresses from
+    /// launches and [`run_on_cpu`](Self::run_on_cpu). A graph on the CPU records those, and nothing else.
+    ///
+    /// # Safety
+    /// As there.
+    #[track_caller]
+    pub unsafe fn using<R>(&self, uses: &[Use], queue: impl FnOnce() -> R) -> Result<R> {
+        self.bracket(uses, Location::caller(), queue)
+    }
+
+    /// Runs a library's routine on a stream of the CPU: at once, or in a capture at each replay.
+    ///
+    /// # Errors
+    /// If the device is a GPU.
+    pub fn run_on_cpu(
+        &self,
+        name: &'static str,
+        work: impl Fn() + Send + Sync + 'static,
+    ) -> Result<()> {
+        if self.device().platform() != Platform::Cpu {
+            let device = self.device().to_string();
+            return Err(Error::Unsupported { feature: "way to run the CPU's code", device });
+        }
+        self.submit_repeatable(Work::Kernel(name), &[], move |_, _, _| {
+            work();
+            Ok(Outcome::Success)
+        })
+    }
+
+    /// Whether this is the stream that [`capture`](Self::capture) lends.
+    pub fn is_capturing(&self) -> bool {
+        self.capture_in_progress().is_some()
+    }
+
+    fn bracket<R>(
+        &self,
+        uses: &[Use],
+        site: &'static Location<'static>,
+        queue: impl FnOnce() -> R,
+    ) -> Result<R> {
+        let spans: &SmallVec<[_; INLINE_BUFFERS]> = &uses.iter().map(|used| used.0).collect();
+        if self.is_capturing() {
+            // Nothing runs yet, and a replay is one operation on all of a graph's memory.
+            self.submit_repeatable(Work::Nothing, spans, |_, _, _| Ok(Outcome::Success))?;
+            return Ok(queue());
+        }
+        let _loan = self.device().lend(spans)?;
+        // The ledger is unlocked while `queue` runs, so one operation goes before the work and one behind.
+        self.claim(spans)?;
+        let queued = catch_unwind(AssertUnwindSafe(queue));
+        let outcome = Outcome::External(site);
+        let held = self.submit(spans, |_| Ok(outcome)).inspect_err(|_| _ = self.drain());
+        let result = queued.unwrap_or_else(|panic| resume_unwind(panic));
+        held.map(|()| result)
+    }
+}
+
+impl Device {
+    /// Makes this the calling thread's device for the vendor's runtime, where its libraries look for one.
+    #[inline]
+    pub fn make_current(&self) -> Result<()> {
+        self.driver().gpu().map_or(Ok(()), |gpu| gpu.make_current())
     }
 }
 

@@ -170,6 +170,9 @@ pub(crate) trait DriverPool {
 
 /// What only a GPU does. The duties are those of [`Driver`].
 pub(crate) trait GpuDriver {
+    /// Makes this the calling thread's device.
+    fn make_current(&self) -> Result<()>;
+
     /// Whether `copy_box` can take it.
     fn takes_box(&self, copy: &BoxCopy) -> bool;
     /// As [`Driver::copy`].

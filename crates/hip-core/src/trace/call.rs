@@ -14,7 +14,7 @@ use crate::Result;
 /// none is evaluated.
 #[macro_export]
 macro_rules! traced {
-    ($name:literal $(, $argument:ident $(= $value:expr)?)* $(,)?) => {{
+    ($name:expr $(, $argument:ident $(= $value:expr)?)* $(,)?) => {{
         // Not a closure, so that the instances of a generic caller share it.
         #[cold]
         #[allow(clippy::too_many_arguments)]

@@ -34,7 +34,7 @@ impl Entered {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __call_span {
-    ($name:literal $(, $argument:ident)*) => {{
+    ($name:expr $(, $argument:ident)*) => {{
         use $crate::trace::subscriber::{Entered, tracing};
         let result = tracing::field::Empty;
         Entered::new(tracing::debug_span!(target: "hip::api", $name, $(?$argument,)* result))

@@ -14,6 +14,10 @@ use crate::region::{BoxCopy, Pitched};
 use crate::shape::Geometry;
 
 impl GpuDriver for Gpu {
+    fn make_current(&self) -> Result<()> {
+        self.enter().map(drop)
+    }
+
     /// Where the pitches are multiples of four HIP uses the copy engine, which throws on an unaligned start.
     fn takes_box(&self, &BoxCopy { to, from, .. }: &BoxCopy) -> bool {
         (to.start | from.start).is_multiple_of(4) || !(to.pitch | from.pitch).is_multiple_of(4)

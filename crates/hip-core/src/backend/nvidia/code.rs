@@ -15,6 +15,10 @@ use crate::tensor_map::Tiling;
 use crate::{Error, Result};
 
 impl GpuDriver for Gpu {
+    fn make_current(&self) -> Result<()> {
+        self.enter().map(drop)
+    }
+
     fn takes_box(&self, copy: &BoxCopy) -> bool {
         copy.to.pitch.max(copy.from.pitch) <= i32::MAX as usize
     }

@@ -1,0 +1,85 @@
+//! The rules for arguments.
+
+use std::fmt::Arguments;
+
+use hip::{Error, Result};
+
+use crate::Op;
+
+#[cold]
+pub fn invalid(argument: &'static str, reason: Arguments) -> Error {
+    Error::InvalidArgument { argument, reason: reason.to_string() }
+}
+
+/// Returns an error about an argument unless a condition holds.
+macro_rules! ensure {
+    ($condition:expr, $argument:expr, $($reason:tt)*) => {
+        if !$condition {
+            return Err($crate::check::invalid($argument, format_args!($($reason)*)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+#[inline]
+pub fn leading(argument: &'static str, leading: usize, rows: usize) -> Result<()> {
+    let least = rows.max(1);
+    ensure!(leading >= least, argument, "it is {leading}, but must be at least {least}");
+    Ok(())
+}
+
+#[inline]
+pub fn nonzero(argument: &'static str, increment: isize) -> Result<()> {
+    ensure!(increment != 0, argument, "an increment must not be 0");
+    Ok(())
+}
+
+/// For the routines in which classic BLAS would silently do nothing otherwise.
+#[inline]
+pub fn positive(argument: &'static str, increment: isize) -> Result<()> {
+    ensure!(increment > 0, argument, "it is {increment}, but must be at least 1");
+    Ok(())
+}
+
+#[inline]
+pub fn at_most(argument: &'static str, value: usize, limit: usize) -> Result<()> {
+    ensure!(value <= limit, argument, "it is {value}, but this engine takes at most {limit}");
+    Ok(())
+}
+
+#[inline]
+pub fn complex_op(argument: &'static str, op: Op, barred: Option<Op>) -> Result<()> {
+    ensure!(Some(op) != barred, argument, "this routine cannot take `{op:?}` for a complex type");
+    Ok(())
+}
+
+#[inline]
+pub fn shape<const N: usize>(
+    argument: &'static str,
+    shape: [usize; N],
+    needed: [usize; N],
+) -> Result<()> {
+    ensure!(shape == needed, argument, "its shape is {shape:?}, but the call needs {needed:?}");
+    Ok(())
+}
+
+/// That no two elements of an output share a place: each axis must step over those of smaller stride.
+#[inline]
+pub fn apart<const N: usize>(
+    argument: &'static str,
+    shape: [usize; N],
+    strides: [usize; N],
+) -> Result<()> {
+    let mut axes: [_; N] = std::array::from_fn(|axis| (strides[axis], shape[axis]));
+    axes.sort_unstable();
+    let reach = axes.iter().try_fold(0usize, |reach, &(stride, len)| {
+        let further = reach.saturating_add(stride.saturating_mul(len.saturating_sub(1)));
+        (len <= 1 || stride > reach).then_some(further)
+    });
+    ensure!(
+        reach.is_some() || shape.contains(&0),
+        argument,
+        "an output of shape {shape:?} with strides {strides:?} overlaps itself"
+    );
+    Ok(())
+}
