@@ -20,7 +20,7 @@ pub struct Request {
     /// Such as gfx942, gfx11-generic or sm_90
     #[arg(long)]
     arch: Arch,
-    /// Show the version for any size, not the one for sizes below 2^31 that most launches run
+    /// Show the version for any size, not the one for sizes below two billion that most launches run
     #[arg(long)]
     wide: bool,
     /// Show only the registers, shared memory and spills
@@ -49,7 +49,7 @@ pub fn run(request: &Request, out: &mut impl Write) -> Result<()> {
         if !summary {
             writeln!(out, "{assembly}")?;
         }
-        let sizes = if code.narrow { "sizes below 2^31" } else { "any size" };
+        let sizes = if code.narrow { "sizes below two billion" } else { "any size" };
         writeln!(out, "{comment} {kernel}, for {arch} and {sizes}")?;
         for (resource, amount) in resources::of(&assembly, &file, arch) {
             writeln!(out, "{comment}   {resource:<14} {amount}")?;

@@ -25,7 +25,7 @@ pub struct Kernel {
 #[derive(Deserialize)]
 pub struct Code {
     pub arch: String,
-    /// Whether this is the version for sizes below 2^31.
+    /// Whether this is the version for sizes below two billion.
     pub narrow: bool,
     pub bytes: usize,
     /// The file in `HIP_DUMP` that has its assembly.

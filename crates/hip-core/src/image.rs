@@ -55,7 +55,7 @@ pub struct Code {
 /// What the version of a kernel with 32-bit index arithmetic assumes, beside its views'
 /// [`Need`](hip_device::abi::Need).
 pub struct Narrow {
-    /// Whether the sizes among the arguments are below 2^31, and pass the checks that this version omits.
+    /// Whether the sizes among the arguments are below two billion, and pass the checks that this version omits.
     pub accepts: fn(Sizes) -> bool,
     /// The most threads in a block along each axis.
     pub block: [usize; 3],

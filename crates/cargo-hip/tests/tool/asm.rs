@@ -22,7 +22,7 @@ fn amd_assembly_comes_with_its_resources_and_follows_edits() {
     let reverse = || succeeds(&mut asm(&project, "reverse --arch gfx942 --lib"));
     let output = reverse();
     assert_has(&output, "s_barrier");
-    assert_has(&output, "; inspected::reverse, for gfx942 and sizes below 2^31");
+    assert_has(&output, "; inspected::reverse, for gfx942 and sizes below two billion");
     assert_eq!((amount(&output, "shared memory"), amount(&output, "spills")), (1024, 0));
     assert!((1..32).contains(&amount(&output, "registers")), "{output}");
     assert_eq!(reverse(), output, "cargo had nothing to do");
