@@ -3,9 +3,9 @@
 mod conversions;
 mod gather;
 mod layout;
-#[cfg(feature = "nalgebra")]
+#[cfg(all(feature = "nalgebra", not(hip_device)))]
 mod nalgebra;
-#[cfg(feature = "ndarray")]
+#[cfg(all(feature = "ndarray", not(hip_device)))]
 mod ndarray;
 mod parts;
 mod triangular;
