@@ -35,14 +35,30 @@ impl Bench {
 
     /// The two ends of a range, and two sizes that the seed picks log-uniformly from it.
     pub fn sizes(&self, case: &str, range: RangeInclusive<usize>) -> Vec<usize> {
+        self.sizes_among(case, &[*range.start(), *range.end()])
+    }
+
+    /// Rising `fixed` sizes, and as many that the seed picks between their ends.
+    pub fn sizes_among(&self, case: &str, fixed: &[usize]) -> Vec<usize> {
         if !self.wants(case) {
             return Vec::new();
         }
-        let (mut rng, (&low, &high)) = (self.rng(case), (range.start(), range.end()));
-        let mut pick = || (low as f64 * (high as f64 / low as f64).powf(rng.f64())) as usize;
-        let mut sizes = vec![low, pick(), pick(), high];
+        let picks = self.picks(case, fixed[0]..=fixed[fixed.len() - 1]);
+        let mut sizes: Vec<_> = picks.take(fixed.len()).chain(fixed.iter().copied()).collect();
         sizes.sort();
         sizes
+    }
+
+    /// Sizes that the seed picks log-uniformly. Each `purpose` has its own.
+    pub fn picks(
+        &self,
+        purpose: &str,
+        range: RangeInclusive<usize>,
+    ) -> impl Iterator<Item = usize> + use<> {
+        let (mut rng, (low, high)) = (self.rng(purpose), range.into_inner());
+        std::iter::repeat_with(move || {
+            (low as f64 * (high as f64 / low as f64).powf(rng.f64())) as usize
+        })
     }
 
     /// Uploads random values. Each `purpose` has its own.

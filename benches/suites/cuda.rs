@@ -22,9 +22,9 @@ pub fn nvcc(source: &str, flags: &[&str]) -> Result<Vec<u8>> {
 }
 
 /// Builds and loads host functions with their kernels. The library is never unloaded.
-pub fn shared_library(source: &str) -> Result<&'static Library> {
+pub fn shared_library(source: &str, libraries: &[&str]) -> Result<&'static Library> {
     let file = tempfile::NamedTempFile::new()?;
-    fs::write(&file, nvcc(source, &["-shared", "-Xcompiler", "-fPIC"])?)?;
+    fs::write(&file, nvcc(source, &[&["-shared", "-Xcompiler", "-fPIC"], libraries].concat())?)?;
     // SAFETY: loading it only registers its kernels.
     Ok(Box::leak(Box::new(unsafe { Library::new(file.path()) }?)))
 }

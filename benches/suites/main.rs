@@ -2,6 +2,7 @@
 
 mod algo;
 mod bench;
+mod blas;
 mod cpu;
 mod cuda;
 mod kernels;
@@ -25,6 +26,12 @@ const SUITES: &[(&str, Platform, Suite)] = &[
     ("algo", Platform::Nvidia, algo::run),
     ("runtime", Platform::Nvidia, runtime::run),
     ("start-up", Platform::Nvidia, runtime::first::run),
+    ("gemm-f32", Platform::Nvidia, blas::gemm::large),
+    ("gemm-fused", Platform::Nvidia, blas::gemm::fused),
+    ("gemm-batched", Platform::Nvidia, blas::gemm::batched),
+    ("gemm-batched-floor", Platform::Nvidia, blas::gemm::batched_floor),
+    ("gemm-skinny", Platform::Nvidia, blas::gemm::skinny),
+    ("blas", Platform::Nvidia, blas::routines::run),
 ];
 
 #[derive(Parser)]

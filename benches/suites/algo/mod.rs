@@ -19,7 +19,7 @@ use crate::cuda;
 const BINS: usize = 256;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let mut suite = Suite { bench, library: cuda::shared_library(include_str!("cub.cu"))? };
+    let mut suite = Suite { bench, library: cuda::shared_library(include_str!("cub.cu"), &[])? };
     let word = |rng: &mut Rng| rng.u32(..);
 
     suite.simple(

@@ -14,7 +14,7 @@ use crate::cuda::shared_library;
 const PEER: &str = "CUDA C++";
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let library = shared_library(include_str!("peer.cu"))?;
+    let library = shared_library(include_str!("peer.cu"), &[])?;
     launch::run(bench, library)?;
     memory::run(bench, library)
 }

@@ -83,3 +83,10 @@ pub fn apart<const N: usize>(
     );
     Ok(())
 }
+
+/// The shapes of `c = a * b`.
+#[inline]
+pub fn product([m, k]: [usize; 2], b: [usize; 2], c: [usize; 2]) -> Result<()> {
+    shape("b", b, [k, b[1]])?;
+    shape("c", c, [m, b[1]])
+}

@@ -9,6 +9,7 @@ mod check;
 #[cfg(not(hip_device))]
 mod cpu;
 mod flags;
+mod fused;
 mod own;
 mod product;
 pub mod raw;
@@ -20,6 +21,7 @@ mod view;
 
 pub use blas::{Blas, Engine};
 pub use flags::{Diagonal, Side, Triangle};
+pub use fused::gemm_fused;
 pub use num_complex::{Complex32, Complex64};
 pub use product::{Factor, Op, Precision};
 pub use safe::*;

@@ -2,7 +2,7 @@
 
 mod output;
 mod plain;
-mod split;
+pub mod split;
 
 use hip::prelude::*;
 use hip::{Result, bf16, f16, func};
@@ -28,7 +28,7 @@ pub(crate) trait Kernels<C = Self>: Element {
 
 impl Kernels for f32 {
     fn wins(device: &Device, product: &Product<f32>, precision: Precision) -> bool {
-        precision == Precision::Full && split::suits(device, product)
+        precision == Precision::Full && split::wins(device, product)
     }
 
     #[inline(never)]

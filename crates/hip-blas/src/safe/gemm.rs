@@ -18,9 +18,7 @@ pub fn gemm<'a, T: Multiplies<C>, C: Element<Sum = T::Sum>>(
 ) -> Result<()> {
     let (on, a, b, c) = (on.into(), a.into(), b.into(), c.into());
     traced!("hip_blas::gemm", on, alpha, a, b, beta, c).run(|| {
-        let [m, k] = a.shape();
-        check::shape("b", b.shape(), [k, b.shape()[1]])?;
-        check::shape("c", c.shape(), [m, b.shape()[1]])?;
+        check::product(a.shape(), b.shape(), c.shape())?;
         multiply(on, alpha, a.into_batch(), b.into_batch(), beta, c.into_batch())
     })
 }

@@ -31,10 +31,16 @@ const CHUNK: usize = 64;
 /// A larger product goes in blocks of at most this along each axis. It bounds the workspace at 670 MiB.
 const BLOCK: usize = 8192;
 
-/// Whether this is the fastest way, and as accurate as a short sum in ordinary arithmetic is.
+/// Whether this is the fastest of our kernels, and as accurate as a plain sum. A short one would be better.
 pub fn suits(device: &Device, product: &Product<f32>) -> bool {
     let &Product { m, n, k, .. } = product;
-    product.is_one() && device.runs("sm_90a") && m.min(n) >= 512 && k >= 512 && m * n >= 1 << 20
+    m.min(n) >= TILE && k >= 512 && product.is_one() && device.runs("sm_90a")
+}
+
+/// Whether it also beats cuBLAS, and is as accurate. For a small `c`, cuBLAS adds up many short sums.
+pub fn wins(device: &Device, product: &Product<f32>) -> bool {
+    let &Product { m, n, .. } = product;
+    m.min(n) >= 256 && m * n >= 2048 * 2048 && suits(device, product)
 }
 
 /// As [`plain::multiply`], for a product that this [`suits`].
