@@ -16,8 +16,9 @@ pub fn run(sh: &Shell) -> Result<()> {
         Ok(()) => sh.set_var("TEST_ROCM", rocm),
         Err(error) => eprintln!("skipped: the tests against a real HIP runtime, since {error:#}"),
     }
-    cmd!(sh, "cargo test --workspace").run()?;
-    let paths = [sh.read_dir("tests")?, sh.read_dir("crates/hip-algo/tests")?].concat();
+    cmd!(sh, "cargo test --workspace --all-features").run()?;
+    let folders = ["tests", "crates/hip-algo/tests", "crates/hip-blas/tests"];
+    let paths = folders.iter().map(|at| sh.read_dir(at)).collect::<Result<Vec<_>, _>>()?.concat();
     let programs = paths.iter().filter(|path| path.is_file() || path.join("main.rs").exists());
     let names = programs.filter_map(|path| path.file_stem()?.to_str());
     let tests: &Vec<_> = &names
@@ -28,7 +29,9 @@ pub fn run(sh: &Shell) -> Result<()> {
         // With `--workspace` the features are the same as above, so nothing is built again.
         let variables = [("HIP_PLATFORM", "cpu"), ("HIP_CHECK", "1"), ("HIP_WAVE_SIZE", wave_size)];
         eprintln!("checked, with waves of {wave_size}:");
-        cmd!(sh, "cargo test --workspace {tests...} --bench=suites").envs(variables).run()?;
+        cmd!(sh, "cargo test --workspace --all-features {tests...} --bench=suites")
+            .envs(variables)
+            .run()?;
     }
     Ok(())
 }

@@ -1,5 +1,4 @@
-//! BLAS on any device.
-
+#![doc = include_str!("../../../docs/blas.md")]
 // BLAS has long lists of parameters. The device pass only type-checks this crate, and leaves two engines out.
 #![allow(clippy::too_many_arguments)]
 #![cfg_attr(hip_device, allow(unused))]

@@ -5,20 +5,21 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 
 use hip_device::Value;
-use smallvec::SmallVec;
 
 use crate::allocation::Hold;
 use crate::backend::RawStream;
-use crate::order::{Access, INLINE_BUFFERS, Outcome, Span};
+use crate::order::{Access, Outcome, Span};
 use crate::trace::{self, Work};
 use crate::{Buffer, Device, Error, Platform, Priority, Result, Slice, Stream, traced};
 
 /// A borrowed slice, and what [external](Stream::external) work does with it.
 #[derive(Debug)]
+#[repr(transparent)]
 pub struct Use<'a>(Span, PhantomData<&'a ()>);
 
 /// No memory at all.
 impl Default for Use<'_> {
+    #[inline]
     fn default() -> Self {
         Self(Span { start: 0, bytes: 0, access: Access::Read }, PhantomData)
     }
@@ -44,6 +45,7 @@ impl<T> Slice<T> {
 impl Stream {
     /// The vendor's handle: a `hipStream_t` or a `CUstream`, in the device's primary context. It is valid
     /// while this stream lives, and null on the CPU.
+    #[inline]
     pub fn as_raw(&self) -> *mut c_void {
         std::ptr::with_exposed_provenance_mut(self.raw().0)
     }
@@ -115,28 +117,30 @@ impl Stream {
     }
 
     /// Whether this is the stream that [`capture`](Self::capture) lends.
+    #[inline]
     pub fn is_capturing(&self) -> bool {
         self.capture_in_progress().is_some()
     }
 
+    #[inline]
     fn bracket<R>(
         &self,
         uses: &[Use],
         site: &'static Location<'static>,
         queue: impl FnOnce() -> R,
     ) -> Result<R> {
-        let spans: &SmallVec<[_; INLINE_BUFFERS]> = &uses.iter().map(|used| used.0).collect();
+        // SAFETY: a `Use` is a transparent span.
+        let spans = unsafe { std::slice::from_raw_parts(uses.as_ptr().cast::<Span>(), uses.len()) };
         if self.is_capturing() {
             // Nothing runs yet, and a replay is one operation on all of a graph's memory.
             self.submit_repeatable(Work::Nothing, spans, |_, _, _| Ok(Outcome::Success))?;
             return Ok(queue());
         }
-        let _loan = self.device().lend(spans)?;
-        // The ledger is unlocked while `queue` runs, so one operation goes before the work and one behind.
-        self.claim(spans)?;
+        let (device, lane) = (self.device(), self.lane());
+        let loan = device.lend_to_lane(lane, spans)?;
         let queued = catch_unwind(AssertUnwindSafe(queue));
-        let outcome = Outcome::External(site);
-        let held = self.submit(spans, |_| Ok(outcome)).inspect_err(|_| _ = self.drain());
+        let settled = device.settle(loan, lane, spans, Outcome::External(site));
+        let held = settled.and_then(|()| self.wait_if_blocking()).inspect_err(|_| _ = self.drain());
         let result = queued.unwrap_or_else(|panic| resume_unwind(panic));
         held.map(|()| result)
     }

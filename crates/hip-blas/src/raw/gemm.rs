@@ -1,6 +1,7 @@
 //! The general matrix products, which all three engines have.
 
 use hip::{DevicePtr, Result, traced};
+use num_traits::Zero;
 
 use crate::check::{self, ensure};
 use crate::product::{Operand, Product};
@@ -92,17 +93,21 @@ pub unsafe fn multiply<T: Multiplies<C>, C: Element<Sum = T::Sum>>(
         return Ok(());
     }
     let is_ours = on.engine.is_none() && T::wins(stream.device(), product, precision);
+    #[cfg(not(hip_device))]
+    let is_ours =
+        is_ours || on.engine.is_none() && !on.is_on_cpu() && !vendor::suits(stream, product);
+    let has_no_terms =
+        product.k == 0 || matches!(product.alpha, Factor::Host(alpha) if alpha.is_zero());
     // SAFETY: the caller's duty.
     unsafe {
         match if is_ours { Engine::Own } else { on.usual_engine() } {
             Engine::Own => T::multiply(stream, product, precision),
+            // This only scales `c`. For some types cuBLAS refuses it, or reads the factors' NaNs.
+            Engine::Vendor if !on.is_on_cpu() && has_no_terms => {
+                T::multiply(stream, &Product { k: 0, ..*product }, precision)
+            }
             #[cfg(not(hip_device))]
-            Engine::Vendor if !on.is_on_cpu() => match vendor::gemm(stream, product, precision) {
-                Err(hip::Error::MissingLibrary { .. }) if on.engine.is_none() => {
-                    T::multiply(stream, product, precision)
-                }
-                result => result,
-            },
+            Engine::Vendor if !on.is_on_cpu() => vendor::gemm(stream, product, precision),
             #[cfg(not(hip_device))]
             Engine::Cpu if on.is_on_cpu() => {
                 let product = *product;

@@ -1,6 +1,7 @@
 //! Walks the grid of a routine's choices.
 
 use std::env;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use hip::{Buffer, Error, Platform, Result, Stream};
@@ -16,7 +17,7 @@ const LARGE: &[usize] = &[33, 63, 64, 65, 127, 129];
 /// One point of the grid. Each choice takes a digit of its number.
 pub struct Case<'a> {
     pub on: Blas<'a>,
-    pub stream: &'a Stream,
+    pub stream: &'a Arc<Stream>,
     pub is_raw: bool,
     pub rng: Rng,
     sizes: &'static [usize],
@@ -53,7 +54,8 @@ impl Case<'_> {
         let options = [other, (0.0, 0.0), (1.0, 0.0)];
         let (re, im) = self.pick(name, &options[..if self.sizes == SMALL { 3 } else { 1 }]);
         let host = T::nearest(Complex64::new(re, im));
-        let device = self.stream.upload(&[host])?;
+        let mut device = self.stream.unspecified(1)?;
+        self.stream.fill(&mut device, host)?;
         let place = Factor::Device(hip::DevicePtr::new(device.as_ptr()));
         let raw = if self.rng.u8(..4) == 0 { place } else { Factor::Host(host) };
         self.choices += if let Factor::Device(_) = raw { "(device)" } else { "" };
@@ -86,10 +88,14 @@ pub fn is_tiny() -> bool {
 
 /// Runs a routine's cases through both layers, and reports those that fail.
 pub fn sweep(engine: Engine, routine: impl Fn(&mut Case) -> Result<()>) {
-    let stream = &stream();
+    let stream = &Arc::new(stream());
     let is_cpu = stream.device().platform() == Platform::Cpu;
-    // The CPU is slow to run a kernel in a debug build.
-    let usual = if is_cpu && engine == Engine::Own { 8 } else { 300 };
+    // The CPU is slow to run a kernel in a debug build, and each case waits for a GPU several times.
+    let usual = match engine {
+        Engine::Own if is_cpu => 8,
+        Engine::Cpu => 300,
+        _ => 60,
+    };
     let wanted = env::var("TEST_CASES").map_or(usual, |cases| cases.parse().unwrap_or(usize::MAX));
     let passes: &[_] = match is_tiny() {
         true => &[(false, &[3, 2][..], 1)],
@@ -97,7 +103,7 @@ pub fn sweep(engine: Engine, routine: impl Fn(&mut Case) -> Result<()>) {
             &[(false, SMALL, wanted), (true, SMALL, wanted), (false, &LARGE[..4], 1)]
         }
         false => {
-            &[(false, SMALL, wanted), (true, SMALL, wanted), (false, LARGE, 6), (true, LARGE, 6)]
+            &[(false, SMALL, wanted), (true, SMALL, wanted), (false, LARGE, 4), (true, LARGE, 4)]
         }
     };
     let (mut failures, on) = (Vec::new(), Blas::on(stream).engine(engine));

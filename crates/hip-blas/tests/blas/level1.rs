@@ -10,7 +10,7 @@ crate::conform!(axpy, scal, copy, swap, rot, dot, dotc, nrm2, asum, iamax);
 
 fn axpy<T: Tested>(case: &mut Case) -> Result<()> {
     let (n, alpha) = (case.size("n"), case.scale::<T>("alpha")?);
-    let (x, mut y) = (case.source("incx", n)?, case.target("incy", n)?);
+    let (x, mut y) = (case.source("incx", n), case.target("incy", n));
     match case.is_raw {
         // SAFETY: the operands have these sizes.
         true => unsafe {
@@ -23,7 +23,7 @@ fn axpy<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn scal<T: Tested>(case: &mut Case) -> Result<()> {
     let (n, alpha) = (case.size("n"), case.scale::<T>("alpha")?);
-    let mut x = case.forwards("incx", n)?;
+    let mut x = case.forwards("incx", n);
     match case.is_raw {
         // SAFETY: the operand has this size.
         true => unsafe { raw::scal(case.on, n, alpha.raw, x.start(), x.increment) },
@@ -34,7 +34,7 @@ fn scal<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn copy<T: Tested>(case: &mut Case) -> Result<()> {
     let n = case.size("n");
-    let (x, mut y) = (case.source::<T>("incx", n)?, case.target("incy", n)?);
+    let (x, mut y) = (case.source::<T>("incx", n), case.target("incy", n));
     match case.is_raw {
         // SAFETY: the operands have these sizes.
         true => unsafe { raw::copy(case.on, n, x.start(), x.increment, y.start(), y.increment) },
@@ -45,7 +45,7 @@ fn copy<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn swap<T: Tested>(case: &mut Case) -> Result<()> {
     let n = case.size("n");
-    let (mut x, mut y) = (case.target::<T>("incx", n)?, case.target("incy", n)?);
+    let (mut x, mut y) = (case.target::<T>("incx", n), case.target("incy", n));
     match case.is_raw {
         // SAFETY: the operands have these sizes.
         true => unsafe { raw::swap(case.on, n, x.start(), x.increment, y.start(), y.increment) },
@@ -57,7 +57,7 @@ fn swap<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn rot<T: Tested>(case: &mut Case) -> Result<()> {
     let (n, c, s) = (case.size("n"), case.scale::<T::Real>("alpha")?, case.scale("beta")?);
-    let (mut x, mut y) = (case.target::<T>("incx", n)?, case.target("incy", n)?);
+    let (mut x, mut y) = (case.target::<T>("incx", n), case.target("incy", n));
     match case.is_raw {
         // SAFETY: the operands have these sizes.
         true => unsafe {
@@ -77,8 +77,8 @@ fn result<R: hip::Value>(
 ) -> Result<R> {
     let result = case.stream.upload(&[old])?;
     queue(DevicePtr::new(result.as_ptr()))?;
-    case.stream.synchronize()?;
-    Ok(result.to_vec()?[0])
+    let mut got = [old];
+    case.stream.read(&mut got, &result).map(|()| got[0])
 }
 
 fn nan<R: Number>() -> R {
@@ -95,7 +95,7 @@ fn dotc<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn inner_product<T: Tested>(case: &mut Case, conjugates: bool) -> Result<()> {
     let (n, on) = (case.size("n"), case.on);
-    let (x, y) = (case.source::<T>("incx", n)?, case.source("incy", n)?);
+    let (x, y) = (case.source::<T>("incx", n), case.source("incy", n));
     let routine = if conjugates { raw::dotc } else { raw::dot };
     let got = match (case.is_raw, conjugates) {
         // SAFETY: the operands have these sizes.
@@ -112,7 +112,7 @@ fn inner_product<T: Tested>(case: &mut Case, conjugates: bool) -> Result<()> {
 
 fn nrm2<T: Tested>(case: &mut Case) -> Result<()> {
     let (n, on) = (case.size("n"), case.on);
-    let x = case.forwards::<T>("incx", n)?;
+    let x = case.forwards::<T>("incx", n);
     let got = match case.is_raw {
         // SAFETY: the operand has this size.
         true => result(case, nan(), |to| unsafe { raw::nrm2(on, n, x.start(), x.increment, to) }),
@@ -124,7 +124,7 @@ fn nrm2<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn asum<T: Tested>(case: &mut Case) -> Result<()> {
     let (n, on) = (case.size("n"), case.on);
-    let x = case.forwards::<T>("incx", n)?;
+    let x = case.forwards::<T>("incx", n);
     let got = match case.is_raw {
         // SAFETY: the operand has this size.
         true => result(case, nan(), |to| unsafe { raw::asum(on, n, x.start(), x.increment, to) }),
@@ -136,9 +136,9 @@ fn asum<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn iamax<T: Tested>(case: &mut Case) -> Result<()> {
     let (n, on) = (case.size("n"), case.on);
-    let mut x = case.forwards::<T>("incx", n)?;
+    let mut x = case.forwards::<T>("incx", n);
     // Few values, so that the largest comes more than once.
-    x.change(case, |_, _, old| Complex64::new((old.re * 2.0).round(), old.im.round()))?;
+    x.change(|_, _, old| Complex64::new((old.re * 2.0).round(), old.im.round()));
     let got = match case.is_raw {
         // SAFETY: the operand has this size.
         true => result(case, -1, |to| unsafe { raw::iamax(on, n, x.start(), x.increment, to) })

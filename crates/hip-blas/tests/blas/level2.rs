@@ -13,8 +13,8 @@ fn gemv<T: Tested>(case: &mut Case) -> Result<()> {
     let (m, n) = (case.size("m"), case.size("n"));
     let (alpha, beta) = (case.scale::<T>("alpha")?, case.scale("beta")?);
     let (a, x, mut y) =
-        (case.input("a", [m, n], OPS)?, case.source("incx", n)?, case.target("incy", m)?);
-    y.spoil_unless_scaled(case, beta.exact)?;
+        (case.input("a", [m, n], OPS), case.source("incx", n), case.target("incy", m));
+    y.spoil_unless_scaled(beta.exact);
     let (rows, columns) = if a.op == Op::None { (m, n) } else { (n, m) };
     let ((incx, incy), on) = ((x.increment, y.increment), case.on);
     match case.is_raw {
@@ -54,8 +54,7 @@ fn gerc<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn outer_product<T: Tested>(case: &mut Case, conjugates: bool) -> Result<()> {
     let (m, n, alpha) = (case.size("m"), case.size("n"), case.scale::<T>("alpha")?);
-    let (x, y, mut a) =
-        (case.source("incx", m)?, case.source("incy", n)?, case.output("a", [m, n])?);
+    let (x, y, mut a) = (case.source("incx", m), case.source("incy", n), case.output("a", [m, n]));
     let routine = if conjugates { raw::gerc } else { raw::ger };
     let right = if conjugates { y.vector().conj() } else { y.vector() };
     match case.is_raw {
@@ -90,9 +89,8 @@ fn hemv<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn symmetric<T: Tested>(case: &mut Case, is_hermitian: bool) -> Result<()> {
     let (n, alpha, beta) = (case.size("n"), case.scale::<T>("alpha")?, case.scale("beta")?);
-    let (a, x, mut y) =
-        (Half::mirrored(case, n)?, case.source("incx", n)?, case.target("incy", n)?);
-    y.spoil_unless_scaled(case, beta.exact)?;
+    let (a, x, mut y) = (Half::mirrored(case, n), case.source("incx", n), case.target("incy", n));
+    y.spoil_unless_scaled(beta.exact);
     let (on, start, lda, incx) = (case.on, a.whole.start(), a.whole.leading, x.increment);
     let routine = if is_hermitian { raw::hemv } else { raw::symv };
     match (case.is_raw, is_hermitian) {
@@ -131,7 +129,7 @@ fn trsv<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn triangular<T: Tested>(case: &mut Case, is_inverse: bool) -> Result<()> {
     let (n, on) = (case.size("n"), case.on);
-    let (a, mut x) = (Half::<T>::triangular(case, n)?, case.target("incx", n)?);
+    let (a, mut x) = (Half::<T>::triangular(case, n), case.target("incx", n));
     let routine = if is_inverse { raw::trsv } else { raw::trmv };
     match (case.is_raw, is_inverse) {
         // SAFETY: the operands have these sizes.

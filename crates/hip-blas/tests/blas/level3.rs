@@ -19,24 +19,24 @@ pub struct Half<T> {
 }
 
 impl<T: Tested> Half<T> {
-    pub fn mirrored(case: &mut Case, n: usize) -> Result<Self> {
+    pub fn mirrored(case: &mut Case, n: usize) -> Self {
         let (mut whole, triangle) =
-            (case.input("a", [n, n], PLAIN)?, case.pick("triangle", TRIANGLES));
-        whole.change(case, |i, j, old| if is_in(triangle, i, j) { old } else { ROGUE })?;
-        Ok(Self { whole, triangle, diagonal: Diagonal::Stored })
+            (case.input("a", [n, n], PLAIN), case.pick("triangle", TRIANGLES));
+        whole.change(|i, j, old| if is_in(triangle, i, j) { old } else { ROGUE });
+        Self { whole, triangle, diagonal: Diagonal::Stored }
     }
 
     /// Its diagonal dominates, so that its inverse is tame.
-    pub fn triangular(case: &mut Case, n: usize) -> Result<Self> {
+    pub fn triangular(case: &mut Case, n: usize) -> Self {
         let (mut whole, triangle) =
-            (case.input("a", [n, n], OPS)?, case.pick("triangle", TRIANGLES));
+            (case.input("a", [n, n], OPS), case.pick("triangle", TRIANGLES));
         let diagonal = case.pick("diagonal", &[Diagonal::Stored, Diagonal::Unit]);
-        whole.change(case, |i, j, old| match i == j {
+        whole.change(|i, j, old| match i == j {
             true if diagonal == Diagonal::Stored => old + 2.0,
             false if is_in(triangle, i, j) => old / n as f64,
             _ => ROGUE,
-        })?;
-        Ok(Self { whole, triangle, diagonal })
+        });
+        Self { whole, triangle, diagonal }
     }
 
     pub fn view(&self) -> Triangular<&Slice<T>> {
@@ -108,9 +108,9 @@ fn hemm<T: Tested>(case: &mut Case) -> Result<()> {
 fn symmetric<T: Tested>(case: &mut Case, is_hermitian: bool) -> Result<()> {
     let (m, n, side, on) = (case.size("m"), case.size("n"), case.pick("side", SIDES), case.on);
     let (alpha, beta) = (case.scale::<T>("alpha")?, case.scale("beta")?);
-    let a = Half::mirrored(case, order(side, m, n))?;
-    let (b, mut c) = (case.input("b", [m, n], PLAIN)?, case.output("c", [m, n])?);
-    c.spoil_unless_scaled(case, beta.exact)?;
+    let a = Half::mirrored(case, order(side, m, n));
+    let (b, mut c) = (case.input("b", [m, n], PLAIN), case.output("c", [m, n]));
+    c.spoil_unless_scaled(beta.exact);
     let (start, lda, ldb, ldc) = (a.whole.start(), a.whole.leading, b.leading, c.leading);
     let routine = if is_hermitian { raw::hemm } else { raw::symm };
     match (case.is_raw, is_hermitian) {
@@ -150,8 +150,8 @@ fn syrk<T: Tested>(case: &mut Case) -> Result<()> {
         (case.size("n"), case.size("k"), case.pick("triangle", TRIANGLES), case.on);
     let (alpha, beta) = (case.scale::<T>("alpha")?, case.scale("beta")?);
     let (a, mut c) =
-        (case.input("a", [n, k], &[Form::Plain, Form::Transposed])?, case.output("c", [n, n])?);
-    c.spoil_unless_scaled(case, beta.exact)?;
+        (case.input("a", [n, k], &[Form::Plain, Form::Transposed]), case.output("c", [n, n]));
+    c.spoil_unless_scaled(beta.exact);
     match case.is_raw {
         // SAFETY: the operands have these sizes.
         true => unsafe {
@@ -182,9 +182,9 @@ fn herk<T: Tested>(case: &mut Case) -> Result<()> {
         (case.size("n"), case.size("k"), case.pick("triangle", TRIANGLES), case.on);
     let (alpha, beta) = (case.scale::<T::Real>("alpha")?, case.scale("beta")?);
     let (a, mut c) =
-        (case.input::<T>("a", [n, k], &[Form::Plain, Form::Adjoint])?, case.output("c", [n, n])?);
-    c.change(case, |i, j, old| if i == j { old.re.into() } else { old })?;
-    c.spoil_unless_scaled(case, beta.exact)?;
+        (case.input::<T>("a", [n, k], &[Form::Plain, Form::Adjoint]), case.output("c", [n, n]));
+    c.change(|i, j, old| if i == j { old.re.into() } else { old });
+    c.spoil_unless_scaled(beta.exact);
     match case.is_raw {
         // SAFETY: the operands have these sizes.
         true => unsafe {
@@ -222,8 +222,8 @@ fn trsm<T: Tested>(case: &mut Case) -> Result<()> {
 
 fn triangular<T: Tested>(case: &mut Case, is_inverse: bool) -> Result<()> {
     let (m, n, side, on) = (case.size("m"), case.size("n"), case.pick("side", SIDES), case.on);
-    let (alpha, a) = (case.scale::<T>("alpha")?, Half::triangular(case, order(side, m, n))?);
-    let (mut b, Operand { op, leading, .. }) = (case.output("b", [m, n])?, &a.whole);
+    let (alpha, a) = (case.scale::<T>("alpha")?, Half::triangular(case, order(side, m, n)));
+    let (mut b, Operand { op, leading, .. }) = (case.output("b", [m, n]), &a.whole);
     let routine = if is_inverse { raw::trsm } else { raw::trmm };
     match (case.is_raw, is_inverse) {
         // SAFETY: the operands have these sizes.
@@ -253,9 +253,9 @@ fn triangular<T: Tested>(case: &mut Case, is_inverse: bool) -> Result<()> {
 fn geam<T: Tested>(case: &mut Case) -> Result<()> {
     let (m, n, on) = (case.size("m"), case.size("n"), case.on);
     let (alpha, beta) = (case.scale::<T>("alpha")?, case.scale("beta")?);
-    let (a, mut b) = (case.input("a", [m, n], OPS)?, case.input("b", [m, n], OPS)?);
-    let mut c = case.output("c", [m, n])?;
-    b.spoil_unless_scaled(case, beta.exact)?;
+    let (a, mut b) = (case.input("a", [m, n], OPS), case.input("b", [m, n], OPS));
+    let mut c = case.output("c", [m, n]);
+    b.spoil_unless_scaled(beta.exact);
     let (lda, ldb, ldc) = (a.leading, b.leading, c.leading);
     match case.is_raw {
         // SAFETY: the operands have these sizes.

@@ -1,7 +1,10 @@
 //! Matrices and vectors on the device, with guards around and between their elements.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
+
 use bytemuck::bytes_of;
-use hip::{Buffer, Result, bf16, f16};
+use hip::{Buffer, Result, Slice, Stream, bf16, f16};
 use hip_blas::{
     Batch, BatchMut, Complex32, Complex64, Element, Matrix, MatrixMut, Op, Scalar, Triangle,
     VectorMut, VectorRef,
@@ -69,53 +72,45 @@ pub struct Operand<T> {
     strides: [usize; 2],
     is_conjugated: bool,
     host: Vec<T>,
-    device: Buffer<T>,
+    /// Uploaded at its first use, when the elements are final.
+    device: OnceCell<Buffer<T>>,
+    stream: Arc<Stream>,
 }
 
 impl Case<'_> {
     /// A matrix to read: of any form, or in the raw layer of one of these.
-    pub fn input<T: Number>(
-        &mut self,
-        name: &str,
-        shape: [usize; 2],
-        raw: &[Form],
-    ) -> Result<Operand<T>> {
+    pub fn input<T: Number>(&mut self, name: &str, shape: [usize; 2], raw: &[Form]) -> Operand<T> {
         let form = self.pick(name, if self.is_raw { raw } else { ALL });
         self.matrix(shape, form)
     }
 
-    pub fn output<T: Number>(&mut self, name: &str, shape: [usize; 2]) -> Result<Operand<T>> {
+    pub fn output<T: Number>(&mut self, name: &str, shape: [usize; 2]) -> Operand<T> {
         let form = self.pick(name, if self.is_raw { PLAIN } else { OUTPUTS });
         self.matrix(shape, form)
     }
 
     /// A vector to read, which the safe layer may get conjugated.
-    pub fn source<T: Number>(&mut self, name: &str, len: usize) -> Result<Operand<T>> {
+    pub fn source<T: Number>(&mut self, name: &str, len: usize) -> Operand<T> {
         let is_conjugated = !self.is_raw && self.pick("conj", &[false, true]);
-        let vector = self.vector(name, len, &[1, 2, -1, -2])?;
-        Ok(Operand { is_conjugated, ..vector })
+        let vector = self.vector(name, len, &[1, 2, -1, -2]);
+        Operand { is_conjugated, ..vector }
     }
 
-    pub fn target<T: Number>(&mut self, name: &str, len: usize) -> Result<Operand<T>> {
+    pub fn target<T: Number>(&mut self, name: &str, len: usize) -> Operand<T> {
         self.vector(name, len, &[1, 2, -1, -2])
     }
 
     /// A vector for a routine whose raw form only goes forwards.
-    pub fn forwards<T: Number>(&mut self, name: &str, len: usize) -> Result<Operand<T>> {
+    pub fn forwards<T: Number>(&mut self, name: &str, len: usize) -> Operand<T> {
         self.vector(name, len, if self.is_raw { &[1, 2] } else { &[1, 2, -1, -2] })
     }
 
-    fn vector<T: Number>(
-        &mut self,
-        name: &str,
-        len: usize,
-        increments: &[isize],
-    ) -> Result<Operand<T>> {
+    fn vector<T: Number>(&mut self, name: &str, len: usize, increments: &[isize]) -> Operand<T> {
         let increment = self.pick(name, increments);
         self.operand([len, 1], [increment.unsigned_abs(), 0], Plain, 0, increment)
     }
 
-    fn matrix<T: Number>(&mut self, shape: [usize; 2], form: Form) -> Result<Operand<T>> {
+    fn matrix<T: Number>(&mut self, shape: [usize; 2], form: Form) -> Operand<T> {
         let by_rows = matches!(form, Transposed | Adjoint);
         let leading = shape[usize::from(by_rows)].max(1) + self.rng.usize(..2);
         self.operand(shape, if by_rows { [leading, 1] } else { [1, leading] }, form, leading, 1)
@@ -128,16 +123,25 @@ impl Case<'_> {
         form: Form,
         leading: usize,
         increment: isize,
-    ) -> Result<Operand<T>> {
+    ) -> Operand<T> {
         let len = (shape[0] * strides[0]).max(shape[1] * strides[1]) + 2 * MARGIN;
-        let (host, device) = (vec![T::nearest(ROGUE); len], self.stream.unspecified(len)?);
+        let (host, device) = (vec![T::nearest(ROGUE); len], OnceCell::new());
         let op = [Op::None, Op::Transpose, Op::Adjoint, Op::None][form as usize];
         let is_conjugated = matches!(form, Adjoint | Conjugated);
-        let mut operand =
-            Operand { shape, op, leading, increment, strides, is_conjugated, host, device };
+        let mut operand = Operand {
+            shape,
+            op,
+            leading,
+            increment,
+            strides,
+            is_conjugated,
+            host,
+            device,
+            stream: self.stream.clone(),
+        };
         let mut rng = self.rng.fork();
-        operand.change(self, |_, _, _| Complex64::new(rng.f64() - 0.5, rng.f64() - 0.5) * 2.0)?;
-        Ok(operand)
+        operand.change(|_, _, _| Complex64::new(rng.f64() - 0.5, rng.f64() - 0.5) * 2.0);
+        operand
     }
 }
 
@@ -166,21 +170,16 @@ impl<T: Number> Operand<T> {
         if self.is_conjugated { element.conj() } else { element }
     }
 
-    pub fn change(
-        &mut self,
-        case: &Case,
-        mut new: impl FnMut(usize, usize, Complex64) -> Complex64,
-    ) -> Result<()> {
+    pub fn change(&mut self, mut new: impl FnMut(usize, usize, Complex64) -> Complex64) {
         for (row, column) in self.places() {
             let index = self.index(row, column);
             self.host[index] = T::nearest(new(row, column, self.host[index].exact()));
         }
-        case.stream.write(&mut self.device, &self.host)
     }
 
     /// Makes the elements NaNs if `factor` is zero, since they must then not matter.
-    pub fn spoil_unless_scaled(&mut self, case: &Case, factor: Complex64) -> Result<()> {
-        self.change(case, |_, _, old| if factor == Complex64::ZERO { old * f64::NAN } else { old })
+    pub fn spoil_unless_scaled(&mut self, factor: Complex64) {
+        self.change(|_, _, old| if factor == Complex64::ZERO { old * f64::NAN } else { old })
     }
 
     pub fn scaled(&self, factor: Complex64, row: usize, column: usize) -> Complex64 {
@@ -194,9 +193,8 @@ impl<T: Number> Operand<T> {
         terms: usize,
         expected: impl Fn(usize, usize) -> E,
     ) -> Result<()> {
-        // The runtime does not know that a raw routine has written the buffer.
-        case.stream.synchronize()?;
-        let mut got = self.device.to_vec()?;
+        let mut got = self.host.clone();
+        self.stream.read(&mut got, self.device())?;
         for (row, column) in self.places() {
             if let Some(expected) = expected(row, column).into() {
                 let index = self.index(row, column);
@@ -214,17 +212,27 @@ impl<T: Number> Operand<T> {
         Ok(())
     }
 
+    fn device(&self) -> &Slice<T> {
+        self.device.get_or_init(|| self.stream.upload(&self.host).unwrap())
+    }
+
+    fn elements_mut(&mut self) -> &mut Slice<T> {
+        self.device();
+        &mut self.device.get_mut().unwrap()[MARGIN..]
+    }
+
     pub fn start(&self) -> *mut T {
-        self.device[MARGIN..].as_ptr().cast_mut()
+        self.device()[MARGIN..].as_ptr().cast_mut()
     }
 
     pub fn matrix(&self) -> Matrix<'_, T> {
-        let matrix = Matrix::strided(&self.device[MARGIN..], self.shape, self.strides).unwrap();
+        let matrix = Matrix::strided(&self.device()[MARGIN..], self.shape, self.strides).unwrap();
         if self.is_conjugated { matrix.conj() } else { matrix }
     }
 
     pub fn matrix_mut(&mut self) -> MatrixMut<'_, T> {
-        MatrixMut::strided(&mut self.device[MARGIN..], self.shape, self.strides).unwrap()
+        let (shape, strides) = (self.shape, self.strides);
+        MatrixMut::strided(self.elements_mut(), shape, strides).unwrap()
     }
 
     /// The elements from one band of so many rows to the next.
@@ -239,13 +247,13 @@ impl<T: Number> Operand<T> {
 
     pub fn batch(&self, count: usize) -> Batch<'_, T> {
         let [shape, strides] = self.bands(count);
-        let batch = Batch::strided(&self.device[MARGIN..], shape, strides).unwrap();
+        let batch = Batch::strided(&self.device()[MARGIN..], shape, strides).unwrap();
         if self.is_conjugated { batch.conj() } else { batch }
     }
 
     pub fn batch_mut(&mut self, count: usize) -> BatchMut<'_, T> {
         let [shape, strides] = self.bands(count);
-        BatchMut::strided(&mut self.device[MARGIN..], shape, strides).unwrap()
+        BatchMut::strided(self.elements_mut(), shape, strides).unwrap()
     }
 
     pub fn vector(&self) -> VectorRef<'_, T> {

@@ -1,7 +1,7 @@
 //! General products, of every type, on every engine.
 
 use hip::{DevicePtr, Result, bf16, f16};
-use hip_blas::{self as blas, Complex32, Complex64, Engine, Multiplies, raw};
+use hip_blas::{self as blas, Complex32, Complex64, Engine, Factor, Multiplies, raw};
 
 use crate::grid::{Case, complete_engine, sweep};
 use crate::operand::{Number, OPS, Operand, sum};
@@ -33,10 +33,12 @@ products! {
 fn single<T: Multiplies<C> + Number, C: Number<Sum = T::Sum>>(case: &mut Case) -> Result<()> {
     let (m, n, k, on) = (case.size("m"), case.size("n"), case.size("k"), case.on);
     let (alpha, beta) = (case.scale::<T::Sum>("alpha")?, case.scale::<T::Sum>("beta")?);
-    let (mut a, b) = (case.input::<T>("a", [m, k], OPS)?, case.input("b", [k, n], OPS)?);
-    let mut c = case.output::<C>("c", [m, n])?;
-    a.spoil_unless_scaled(case, alpha.exact)?;
-    c.spoil_unless_scaled(case, beta.exact)?;
+    let (mut a, b) = (case.input::<T>("a", [m, k], OPS), case.input("b", [k, n], OPS));
+    let mut c = case.output::<C>("c", [m, n]);
+    if let Factor::Host(_) = alpha.raw {
+        a.spoil_unless_scaled(alpha.exact);
+    }
+    c.spoil_unless_scaled(beta.exact);
     let (lda, ldb, ldc) = (a.leading, b.leading, c.leading);
     match case.is_raw {
         // SAFETY: the operands have these sizes.
@@ -83,10 +85,9 @@ fn batched<T: Multiplies<C> + Number, C: Number<Sum = T::Sum>>(
     let (m, n, k, count) = (case.size("m"), case.size("n"), case.size("k"), case.rng.usize(2..4));
     let (alpha, beta, on) =
         (case.scale::<T::Sum>("alpha")?, case.scale::<T::Sum>("beta")?, case.on);
-    let (a, b) =
-        (case.input::<T>("a", [count * m, k], OPS)?, case.input("b", [count * k, n], OPS)?);
-    let mut c = case.output::<C>("c", [count * m, n])?;
-    c.spoil_unless_scaled(case, beta.exact)?;
+    let (a, b) = (case.input::<T>("a", [count * m, k], OPS), case.input("b", [count * k, n], OPS));
+    let mut c = case.output::<C>("c", [count * m, n]);
+    c.spoil_unless_scaled(beta.exact);
     let (lda, ldb, ldc, steps) =
         (a.leading, b.leading, c.leading, [a.band(m), b.band(k), c.band(m)]);
     // SAFETY: the operands have these sizes, and the lists outlive the work.

@@ -107,10 +107,7 @@ impl Ledger {
     #[inline]
     fn add_use(&mut self, device: &Device, stamp: Stamp, span: &Span) -> Result<()> {
         let allocation = self.find(device, span)?;
-        let conflicts = self.allocations[allocation].history.conflicts(span.access);
-        let is_elsewhere =
-            |&earlier: &Stamp| earlier.lane != stamp.lane && !self.is_retired(earlier);
-        if conflicts.iter().any(is_elsewhere) {
+        if self.is_used_elsewhere(allocation, span.access, stamp.lane) {
             self.order_conflicts(allocation, span.access, stamp)?;
         }
         self.allocations[allocation].history.note(stamp, span.access);
@@ -121,6 +118,13 @@ impl Ledger {
             span: *span,
         });
         Ok(())
+    }
+
+    /// Whether another lane has a use in flight that conflicts with this one.
+    #[inline]
+    pub(super) fn is_used_elsewhere(&self, allocation: usize, access: Access, lane: usize) -> bool {
+        let conflicts = self.allocations[allocation].history.conflicts(access);
+        conflicts.iter().any(|&earlier| earlier.lane != lane && !self.is_retired(earlier))
     }
 
     #[cold]

@@ -2,12 +2,13 @@
 //!
 //! A borrow keeps other calls away from it, but not a graph's replay, which borrows nothing.
 
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{INLINE_BUFFERS, Span};
-use crate::{Device, Error, Result};
+use super::{INLINE_BUFFERS, Outcome, Span};
+use crate::{Device, Error, Platform, Result};
 
 /// Who has borrowed some memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +35,21 @@ impl Loans {
         taken.map_or(Ok(()), |(lent, ..)| Err(Error::InUse { address: lent.start }))
     }
 
+    /// Gives the new loan's number.
+    #[inline]
+    fn begin(&mut self, spans: &[Span], borrower: Borrower) -> Result<u64> {
+        self.check(spans, borrower)?;
+        self.issued += 1;
+        let spans = spans.iter().filter(|span| span.bytes > 0);
+        self.lent.extend(spans.map(|&span| (span, borrower, self.issued)));
+        Ok(self.issued)
+    }
+
+    #[inline]
+    fn end(&mut self, loan: u64) {
+        self.lent.retain(|&(.., number)| number != loan);
+    }
+
     /// Ends the loans of a buffer that is gone. Only a view that was not dropped leaves one.
     pub fn forget(&mut self, buffer: &Range<usize>) {
         self.lent.retain(|(span, ..)| !buffer.contains(&span.start));
@@ -55,7 +71,7 @@ impl Loan {
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        self.device.ledger().loans.lent.retain(|&(.., number)| number != self.number);
+        self.device.ledger().loans.end(self.number);
     }
 }
 
@@ -68,11 +84,43 @@ impl Device {
         let spans: SmallVec<_> = spans.iter().filter(|span| span.bytes > 0).copied().collect();
         let mut ledger = self.ledger();
         spans.iter().try_for_each(|span| ledger.find(self, span).map(drop))?;
-        ledger.loans.check(&spans, borrower)?;
-        ledger.loans.issued += 1;
-        let number = ledger.loans.issued;
-        ledger.loans.lent.extend(spans.iter().map(|&span| (span, borrower, number)));
+        let number = ledger.loans.begin(&spans, borrower)?;
         Ok(Loan { device: self.clone(), spans, number })
+    }
+
+    /// Lends memory to work that will be queued on a lane with the ledger unlocked, and orders the lane after
+    /// its conflicting uses. That takes an operation only if another lane has one in flight.
+    pub(crate) fn lend_to_lane(&self, lane: usize, spans: &[Span]) -> Result<Loan> {
+        let (mut ledger, mut must_wait) = (self.ledger(), false);
+        for span in spans.iter().filter(|span| span.bytes > 0) {
+            let allocation = ledger.find(self, span)?;
+            must_wait |= ledger.is_used_elsewhere(allocation, span.access, lane);
+        }
+        let number = ledger.loans.begin(spans, Borrower::Host)?;
+        drop(ledger);
+        let loan = Loan { device: self.clone(), spans: SmallVec::new(), number };
+        if must_wait {
+            self.submit(lane, spans, |_| Ok(Outcome::Success))?;
+        }
+        Ok(loan)
+    }
+
+    /// Adds the operation that stands for that work, and ends its loan under the same lock.
+    pub(crate) fn settle(
+        &self,
+        loan: Loan,
+        lane: usize,
+        spans: &[Span],
+        outcome: Outcome,
+    ) -> Result<()> {
+        let mut ledger = self.ledger_with_room(lane)?;
+        ledger.loans.end(ManuallyDrop::new(loan).number);
+        let submitted = ledger.submit(self, lane, spans, |_| Ok(outcome));
+        if let (Ok(stamp), Platform::Cpu) = (&submitted, self.platform()) {
+            ledger.retire(*stamp);
+        }
+        drop(ledger);
+        self.blame(submitted).map(drop)
     }
 
     /// Lends a slice that is not empty once no conflicting work uses it, unless it carries a failure.
