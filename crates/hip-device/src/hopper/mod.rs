@@ -94,7 +94,7 @@ const fn register_count(count: u32) -> u32 {
 
 /// Where something in shared memory lies within it.
 #[inline(always)]
-fn shared_address<T: ?Sized>(place: &T) -> u32 {
+pub(crate) fn shared_address<T: ?Sized>(place: &T) -> u32 {
     unsafe extern "C" {
         safe fn __hip_shared_address(place: *const u8) -> u32;
     }

@@ -137,3 +137,34 @@ pub fn prefetch(place: *const u8) {
     // SAFETY: it changes no memory, and does nothing for an address that is not global.
     unsafe { asm!("prefetch.L2 [{}];", in(reg64) place, options(nostack, readonly)) };
 }
+
+/// # Safety
+/// As [`crate::fetch`], from sm_80, and for a size and alignment that it names.
+#[inline(always)]
+pub unsafe fn start_copy<T>(from: *const T, to: u32) {
+    // SAFETY: the caller's duty.
+    unsafe {
+        asm!(
+            "{{ .reg .b64 global; cvta.to.global.u64 global, {};",
+            "cp.async.ca.shared.global [{}], [global], {}; }}",
+            in(reg64) from,
+            in(reg32) to,
+            const size_of::<T>(),
+            options(nostack),
+        );
+    }
+}
+
+/// Waits for this thread's copies, from sm_80.
+#[inline(always)]
+pub fn wait_for_copies() {
+    // SAFETY: it only waits.
+    unsafe { asm!("cp.async.wait_all;", options(nostack)) };
+}
+
+#[inline(always)]
+pub fn opaque(mut value: u32) -> u32 {
+    // SAFETY: it does nothing.
+    unsafe { asm!("/* {} */", inout(reg32) value, options(nomem, nostack)) };
+    value
+}
