@@ -60,8 +60,9 @@ impl<T: Copy> Factor<T> {
     pub(crate) unsafe fn get(self) -> T {
         match self {
             Self::Host(value) => value,
+            // A plain read would be merged with the other, into a slow one through either address.
             // SAFETY: the caller's duty.
-            Self::Device(place) => unsafe { place.get().read() },
+            Self::Device(place) => unsafe { place.get().read_volatile() },
         }
     }
 }

@@ -1,8 +1,12 @@
 //! Our own kernels for matrix products, and the choice among them.
 
+mod batched;
 mod output;
 mod plain;
+mod skinny;
+mod small;
 pub mod split;
+mod staged;
 
 use hip::prelude::*;
 use hip::{Result, bf16, f16, func};
@@ -28,7 +32,8 @@ pub(crate) trait Kernels<C = Self>: Element {
 
 impl Kernels for f32 {
     fn wins(device: &Device, product: &Product<f32>, precision: Precision) -> bool {
-        precision == Precision::Full && split::wins(device, product)
+        small::wins(device, product, precision)
+            || precision == Precision::Full && split::wins(device, product)
     }
 
     #[inline(never)]
@@ -43,8 +48,20 @@ impl Kernels for f32 {
             if precision != Precision::Plain && split::suits(stream.device(), product) {
                 return split::multiply(stream, product, unchanged, &mut stream.zeros(0)?);
             }
-            plainly(stream, product)
+            small::multiply::<f32, 4>(stream, product)
         }
+    }
+}
+
+impl Kernels for f64 {
+    fn wins(device: &Device, product: &Product<f64>, _: Precision) -> bool {
+        small::wins(device, product, Precision::Full)
+    }
+
+    #[inline(never)]
+    unsafe fn multiply(stream: &Stream, product: &Product<f64>, _: Precision) -> Result<()> {
+        // SAFETY: the caller's duty.
+        unsafe { small::multiply::<f64, 2>(stream, product) }
     }
 }
 
@@ -65,7 +82,7 @@ macro_rules! only_plain {
 }
 
 only_plain! {
-    f64 => f64, Complex32 => Complex32, Complex64 => Complex64,
+    Complex32 => Complex32, Complex64 => Complex64,
     f16 => f16, f16 => f32, bf16 => bf16, bf16 => f32
 }
 
