@@ -54,9 +54,10 @@ impl<T: Element, const N: usize> View<&mut Slice<T>, N> {
     /// The elements before `mid` along an axis, and the rest. A call can read one while it writes the other.
     #[track_caller]
     pub fn split_at(self, axis: usize, mid: usize) -> (Self, Self) {
+        let memory = std::ptr::from_mut(self.memory);
         // SAFETY: a slice takes no space on the host, and each view reaches only its own elements, which
         // are apart since this view's are.
-        let twin = Self { memory: unsafe { &mut *&raw mut *self.memory }, layout: self.layout };
+        let twin = Self { memory: unsafe { &mut *memory }, layout: self.layout };
         (self.along(axis, ..mid), twin.along(axis, mid..))
     }
 }

@@ -98,7 +98,11 @@ pub fn sweep(engine: Engine, routine: impl Fn(&mut Case) -> Result<()>) {
     };
     let wanted = env::var("TEST_CASES").map_or(usual, |cases| cases.parse().unwrap_or(usize::MAX));
     let passes: &[_] = match is_tiny() {
-        true => &[(false, &[3, 2][..], 1)],
+        true => &[(true, &[3, 2][..], 1)],
+        // The checked mode is slower still.
+        false if engine == Engine::Own && env::var("HIP_CHECK").is_ok_and(|check| check == "1") => {
+            &[(false, &LARGE[..1], 1)]
+        }
         false if is_cpu => {
             &[(false, SMALL, wanted), (true, SMALL, wanted), (false, &LARGE[..4], 1)]
         }

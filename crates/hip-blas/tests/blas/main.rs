@@ -1,7 +1,7 @@
 //! Each routine against a plain reference, on whichever platform `HIP_PLATFORM` or the machine picks.
 //!
 //! The cases are a seeded sample of the grid that Netlib's testers use. `TEST_CASES` is how many each routine
-//! gets for a type, a layer and an engine: a number, `all`, or `tiny` for one small case, as suits an emulator.
+//! gets for a type, a layer and an engine: a number, `all`, or `tiny` for one small raw call, as suits an emulator.
 
 #[path = "../../../../tests/common/mod.rs"]
 mod common;
