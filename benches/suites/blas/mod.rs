@@ -116,12 +116,17 @@ fn compare<T: Number>(case: &str, ours: &Slice<T>, peers: &Slice<T>) -> Result<(
     let part = ours.len().min(1 << 18);
     for start in [0, ours.len() - part] {
         let (ours, peers) = (ours[start..][..part].to_vec()?, peers[start..][..part].to_vec()?);
-        let size = |value: T| value.abs().to_f64().unwrap_or(f64::NAN);
-        let largest = peers.iter().map(|&peer| size(peer)).fold(0.0, f64::max);
-        let agree =
-            ours.iter().zip(&peers).all(|(&ours, &peer)| size(ours - peer) <= 1e-4 * largest);
-        ensure!(agree && largest > 0.0, "{case} differs from its peer");
+        ensure!(peers.iter().any(|peer| !peer.is_zero()), "{case} gives only zeros");
+        agree(case, &ours, &peers)?;
     }
+    Ok(())
+}
+
+fn agree<T: Number>(case: &str, ours: &[T], peers: &[T]) -> Result<()> {
+    let size = |value: T| value.abs().to_f64().unwrap_or(f64::NAN);
+    let tolerance = 1e-4 * peers.iter().map(|&peer| size(peer)).fold(0.0, f64::max);
+    let is_close = |(&ours, &peer): (&T, &T)| size(ours - peer) <= tolerance;
+    ensure!(ours.iter().zip(peers).all(is_close), "{case} differs from its peer");
     Ok(())
 }
 

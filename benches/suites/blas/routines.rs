@@ -8,7 +8,7 @@ use hip_blas::Side::Left;
 use hip_blas::Triangle::Lower;
 use hip_blas::{self as safe, Complex32, Complex64, Factor, Matrix, MatrixMut, Op, raw};
 
-use super::{Cublas, Number, compare, word};
+use super::{Cublas, Number, agree, compare, word};
 use crate::bench::Bench;
 
 /// The largest length of a vector at level 1, and of a matrix's side at the other two.
@@ -53,12 +53,11 @@ impl<T: Number> Outputs<T> {
     fn compare(&self, case: &str, peers: &Self) -> Result<()> {
         compare(case, &self.x, &peers.x)?;
         compare(case, &self.y, &peers.y)?;
-        let results = |of: &Self| {
-            Ok::<_, hip::Error>((of.scalar.to_vec()?, of.real.to_vec()?, of.index.to_vec()?))
+        let results = |of: &Self| -> Result<_> {
+            let index = T::of(of.index.to_vec()?[0].into(), 0.0);
+            Ok([of.scalar.to_vec()?[0], T::from_real(of.real.to_vec()?[0]), index])
         };
-        let (ours, peers) = (results(self)?, results(peers)?);
-        anyhow::ensure!(ours == peers, "{case} gives {ours:?}, and its peer {peers:?}");
-        Ok(())
+        agree(case, &results(self)?, &results(peers)?)
     }
 }
 

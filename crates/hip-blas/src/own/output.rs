@@ -39,6 +39,12 @@ impl<C: Element> Output<C> {
         Self { c, corner, size: [rest(product.m, corner[0]), rest(product.n, corner[1])], scaling }
     }
 
+    /// The same with no test of positions, if `c` has `last`. No position may be further along either axis.
+    #[inline(always)]
+    pub fn without_edges(&self, last: [usize; 2]) -> Option<Self> {
+        self.has(last).then_some(Self { size: [u32::MAX; 2], ..*self })
+    }
+
     #[inline(always)]
     fn has(&self, [row, column]: [usize; 2]) -> bool {
         (row as u32) < self.size[0] && (column as u32) < self.size[1]

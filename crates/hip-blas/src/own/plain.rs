@@ -21,7 +21,7 @@ const THREADS: usize = SIDE * SIDE;
 /// The values of `k` in a slice.
 const DEPTH: usize = 16;
 /// A long sum is added to `c` in runs of this many, which keeps its rounding errors small.
-const RUN: usize = 1024;
+const RUN: usize = 512;
 /// The most quads that a thread has along each side.
 const MOST_QUADS: usize = 2;
 

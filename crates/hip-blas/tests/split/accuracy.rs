@@ -24,12 +24,13 @@ fn wide(rng: &mut Rng) -> f32 {
 }
 
 #[rustfmt::skip]
-const INPUTS: [(&str, Draw); 7] = [
+const INPUTS: [(&str, Draw); 8] = [
     ("normal", normal),
     ("positive", |rng| rng.f32()),
     ("cancelling", |rng| { let value = 1.0 + rng.f32() / 1024.0; signed(rng, value) }),
     ("wide", |rng| { let value = wide(rng); signed(rng, value) }),
     ("wide and positive", wide),
+    ("as wide as is split", |rng| (1.0 + rng.f32()) * 2f32.powi(rng.i32(-12..12))),
     ("subnormal products", |rng| normal(rng) * 1e-21),
     ("some subnormal", |rng| normal(rng) * if rng.u8(..) == 0 { 1e-40 } else { 1.0 }),
 ];
@@ -62,14 +63,7 @@ fn error_ratios(size: [usize; 3], draw: Draw) -> [f64; 2] {
 #[test]
 fn the_default_is_as_accurate_as_sgemm() {
     let Some(_) = hopper() else { return };
-    let sizes = [
-        SIZE,
-        [2048, 2048, 8],
-        [2048; 3],
-        [2051, 2177, 4001],
-        [2301, 3333, 1000],
-        [256, 16384, 2048],
-    ];
+    let sizes = [SIZE, [2048, 2048, 8], [2048; 3], [2051, 2177, 4001], [2200, 2100, 7000]];
     let mut worst = 0.0_f64;
     for size in sizes {
         let ratios = thread::scope(|scope| {

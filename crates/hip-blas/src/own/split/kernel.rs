@@ -103,7 +103,10 @@ unsafe fn split_product(
             let corner = [row * wgmma::M + first.0, column * TILE + first.1];
             // SAFETY: the host's duty, and no other warp has these elements.
             let output = unsafe { Output::new(&product, 0, corner) };
-            store(sums, output, &finish);
+            match output.without_edges(wgmma::position(0, TILE / 2 - 1).into()) {
+                Some(inside) => store(sums, inside, &finish),
+                None => store(sums, output, &finish),
+            }
         }
         // A product by part of a warpgroup would ruin the device, so none goes on if `finish` has panicked.
         roll_calls[half].arrive();
@@ -171,9 +174,13 @@ fn join(sums: &mut Sums, part: usize, partials: &[Slot<Partial>], arrivals: &Slo
 #[inline(always)]
 fn store(mut sums: Sums, output: Output<f32>, finish: impl Fn(usize, usize, f32) -> f32) {
     let places = |pair: usize| [0, 1].map(|i| wgmma::position(0, 2 * pair + i).into());
-    sums.update_pairs(|index, pair| {
-        *pair = array::from_fn(|i| output.scaled(places(index)[i], pair[i]));
-    });
+    if output.scaling.beta == 0.0 {
+        sums.update(|_, _, sum| output.scaling.apply(sum, || 0.0));
+    } else {
+        sums.update_pairs(|index, pair| {
+            *pair = array::from_fn(|i| output.scaled(places(index)[i], pair[i]));
+        });
+    }
     sums.update_pairs(|index, pair| {
         for i in unroll(0..2) {
             output.store(places(index)[i], |row, column| finish(row, column, pair[i]));

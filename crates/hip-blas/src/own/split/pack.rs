@@ -16,6 +16,8 @@ use crate::product::{Product, Strided};
 /// A block packs a square with this side: one chunk of half a tile's rows.
 const SIDE: usize = CHUNK;
 const THREADS: usize = 256;
+/// The values of a square for each thread.
+const TURNS: usize = SIDE * SIDE / THREADS;
 
 /// The fours that a thread of the kernel holds of one square.
 pub const FOURS: usize = SIDE * SIDE / WARPGROUP / 4;
@@ -65,27 +67,28 @@ unsafe fn pack_squares(
     let (chunk, chunks) = (block_idx().x, grid_dim().x);
     let of_b = block_idx().y.checked_sub(2 * product.m.div_ceil(TILE));
     // SAFETY: the host's duty.
-    let range = unsafe {
+    unsafe {
         let (matrix, rows, top) = match of_b {
             None => (product.a.matrix(0), product.m, block_idx().y * SIDE),
             Some(half) => (product.b.matrix(0).transposed(), product.n, half * SIDE),
         };
         let size = [rows.saturating_sub(top), product.k - chunk * CHUNK];
-        read_square(matrix.from([top, chunk * CHUNK]), size, square)
-    };
+        read_square(matrix.from([top, chunk * CHUNK]), size, square);
+    }
     barrier();
     match of_b {
         None => write_fragments(square, &a[block_idx().y * chunks + chunk]),
         Some(half) => write_pieces(square, &b[half / 2 * chunks + chunk], half % 2 * SIDE),
     }
-    range.publish(&ranges, usize::from(of_b.is_some()));
+    let (row, start) = (thread_idx().x % SIDE, thread_idx().x % THREADS / SIDE * TURNS);
+    let run: [_; TURNS] = array::from_fn(|k| square[row][start + k].get());
+    Range::note(run, &ranges, usize::from(of_b.is_some()));
 }
 
 /// # Safety
 /// The matrix must have so many rows and columns.
 #[inline(always)]
-unsafe fn read_square(matrix: Strided<f32>, [rows, columns]: [usize; 2], square: &Square) -> Range {
-    const TURNS: usize = SIDE * SIDE / THREADS;
+unsafe fn read_square(matrix: Strided<f32>, [rows, columns]: [usize; 2], square: &Square) {
     // Neighbouring threads read neighbouring elements.
     let at = |turn: usize| {
         let (fast, slow) =
@@ -99,12 +102,9 @@ unsafe fn read_square(matrix: Strided<f32>, [rows, columns]: [usize; 2], square:
             values[turn] = unsafe { matrix.get(at(turn)) };
         }
     }
-    let mut range = Range::default();
     for turn in unroll(0..TURNS) {
         square[at(turn)[0]][at(turn)[1]].set(values[turn]);
-        range.add(values[turn]);
     }
-    range
 }
 
 #[inline(always)]

@@ -8,24 +8,34 @@ const SMALLEST: i32 = -126 + 23;
 /// That of the smallest product which keeps its accuracy, even if subnormal numbers are flushed.
 const SMALLEST_PRODUCT: i32 = -100;
 
-/// The largest magnitude, and the smallest that is not zero. Both words only grow, and start as zero.
-#[derive(Clone, Copy, Default)]
-pub struct Range([u32; 2]);
+/// How many powers of two the values along `k` may lie below their largest neighbour, on average. Beyond
+/// that a few products make up each sum, and ordinary arithmetic rounds those better.
+const WIDEST_SPREAD: i32 = 12;
+
+/// The largest magnitude, the negative of the smallest that is not zero, and whether some square's values
+/// spread too widely. Each word starts as zero, and only grows.
+#[derive(Clone, Copy)]
+pub struct Range([u32; 3]);
 
 impl Range {
+    /// Adds a square to the range of `a`, which is factor 0, or of `b`. Each thread brings a run along `k`.
     #[inline(always)]
-    pub fn add(&mut self, value: f32) {
-        let magnitude = value.abs().to_bits();
-        self.0 = [self.0[0].max(magnitude), self.0[1].max(magnitude.wrapping_neg())];
-    }
-
-    /// Adds the ranges of the block's threads to that of `a`, which is factor 0, or of `b`.
-    #[inline(always)]
-    pub fn publish(self, ranges: &[Slot<u32>], factor: usize) {
-        let words = block::reduce(self.0, |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
+    pub fn note<const N: usize>(run: [f32; N], ranges: &[Slot<u32>], factor: usize) {
+        let magnitudes = run.map(|value| value.abs().to_bits());
+        let largest = magnitudes.into_iter().fold(0, u32::max);
+        let negated = magnitudes.map(u32::wrapping_neg).into_iter().fold(0, u32::max);
+        let excess = |&bits: &u32| (largest >> 23) as i32 - (bits >> 23) as i32 - WIDEST_SPREAD;
+        let excess =
+            magnitudes.iter().map(|bits| if *bits == 0 { 0 } else { excess(bits) }).sum::<i32>();
+        let [largest, negated, excess] =
+            block::reduce([largest, negated, excess as u32], |a, b| {
+                [a[0].max(b[0]), a[1].max(b[1]), a[2].wrapping_add(b[2])]
+            });
         if block::rank() == 0 {
-            ranges[2 * factor].atomic_max(words[0]);
-            ranges[2 * factor + 1].atomic_max(words[1]);
+            let words = [largest, negated, u32::from(excess as i32 > 0)];
+            for (slot, word) in ranges[3 * factor..][..3].iter().zip(words) {
+                slot.atomic_max(word);
+            }
         }
     }
 
@@ -42,15 +52,16 @@ impl Range {
 pub struct Ranges([Range; 2]);
 
 impl Ranges {
-    pub const WORDS: usize = 4;
+    pub const WORDS: usize = 6;
 
     #[inline(always)]
     pub fn read(words: &[u32]) -> Option<Self> {
-        let &[a, b, c, d] = words else { return None };
-        Some(Self([Range([a, b]), Range([c, d])]))
+        let (&[a, b], []) = words.as_chunks() else { return None };
+        Some(Self([Range(a), Range(b)]))
     }
 
-    /// Whether every piece is exact, and no product or sum of `k` of them underflows or overflows.
+    /// Whether every piece is exact, no product or sum of `k` of them underflows or overflows, and neither
+    /// factor spreads too widely.
     #[inline(always)]
     pub fn allow_split(&self, k: usize) -> bool {
         let Self([a, b]) = self;
@@ -58,5 +69,6 @@ impl Ranges {
         a.largest().max(b.largest()).max(sum) < BIAS
             && a.smallest().min(b.smallest()) >= SMALLEST
             && a.smallest() + b.smallest() >= SMALLEST_PRODUCT
+            && a.0[2] | b.0[2] == 0
     }
 }
