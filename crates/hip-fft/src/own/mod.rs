@@ -1,0 +1,94 @@
+//! Our own kernels. All of them make a cyclic convolution, which also gives transforms of any length.
+
+mod bluestein;
+mod cyclic;
+mod long;
+mod roots;
+mod route;
+mod rows;
+mod signals;
+
+pub use bluestein::Bluestein;
+pub use cyclic::{Cyclic, Record, Weights};
+use hip::Result;
+use hip::prelude::*;
+use long::Cut;
+pub use roots::Roots;
+pub use route::Route;
+pub use rows::Job;
+pub use signals::Signals;
+
+use crate::Real;
+use crate::real::Pair;
+
+/// The calls whose kernels take no closure of the user's, and so are compiled once, in this crate.
+pub trait Kernels: Sized {
+    fn fill_roots(stream: &Stream, roots: Roots, table: &mut Slice<Pair<Self>>) -> Result<()>
+    where
+        Self: Real;
+
+    /// # Safety
+    /// As [`Cut::launch`].
+    unsafe fn cut(
+        cut: &Cut<Self>,
+        stream: &Stream,
+        is_back: bool,
+        job: Job<Self>,
+        weights: &Slice<Pair<Self>>,
+    ) -> Result<()>
+    where
+        Self: Real;
+
+    /// # Safety
+    /// As [`Cyclic::convolve`].
+    unsafe fn convolve(
+        cyclic: &Cyclic<Self>,
+        stream: &Stream,
+        job: Job<Self>,
+        weights: &Weights<Self>,
+        spectrum: &Slice<Pair<Self>>,
+        record: Option<Record<Self>>,
+    ) -> Result<()>
+    where
+        Self: Real;
+}
+
+macro_rules! kernels {
+    ($($real:ty),*) => {$(
+        impl Kernels for $real {
+            #[inline(never)]
+            fn fill_roots(stream: &Stream, roots: Roots, table: &mut Slice<Pair<Self>>) -> Result<()> {
+                let len = table.len();
+                roots::fill_roots::<Self>(roots, table).launch(stream, len)
+            }
+
+            #[inline(never)]
+            unsafe fn cut(
+                cut: &Cut<Self>,
+                stream: &Stream,
+                is_back: bool,
+                job: Job<Self>,
+                weights: &Slice<Pair<Self>>,
+            ) -> Result<()> {
+                let launch = if is_back { Cut::launch::<true> } else { Cut::launch::<false> };
+                // SAFETY: the caller's duty.
+                unsafe { launch(cut, stream, job, weights) }
+            }
+
+            #[inline(never)]
+            unsafe fn convolve(
+                cyclic: &Cyclic<Self>,
+                stream: &Stream,
+                job: Job<Self>,
+                weights: &Weights<Self>,
+                spectrum: &Slice<Pair<Self>>,
+                record: Option<Record<Self>>,
+            ) -> Result<()> {
+                // SAFETY: the caller's duty.
+                unsafe { cyclic.convolve(stream, job, weights, spectrum, record) }
+            }
+        }
+    )*};
+}
+
+kernels!(f32, f64);
