@@ -55,7 +55,7 @@ int (*answer)(const char *, long *);
 /// Loads the library, which the runtime then prefers to any real one.
 pub fn install() {
     let bindings = include_str!("../../crates/hip-ffi/src/runtime.rs");
-    let names = bindings.split("b\"").filter_map(|rest| Some(rest.split_once("\\0\"")?.0));
+    let names = bindings.split("pub fn ").skip(1).filter_map(|rest| Some(rest.split_once('(')?.0));
     let functions: String = names.map(|name| format!("FORWARD({name})\n")).collect();
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let soname = Runtime::SONAMES[0];

@@ -9,6 +9,10 @@ macro_rules! library {
         }
 
         impl $name {
+            pub unsafe fn new(path: impl AsRef<std::ffi::OsStr>) -> Result<Self, libloading::Error> {
+                unsafe { Self::from_library(libloading::Library::new(path.as_ref())?) }
+            }
+
             pub unsafe fn from_library(library: libloading::Library) -> Result<Self, libloading::Error> {
                 Ok(Self {
                     $($function: *unsafe { library.get(stringify!($function)) }?,)*
