@@ -4,6 +4,7 @@
 extern crate self as hip;
 
 mod func;
+pub mod library;
 mod variables;
 
 pub use hip_core::{

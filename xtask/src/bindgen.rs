@@ -108,6 +108,30 @@ const LIBRARIES: &[Library] = &[
         constants: &[],
         aliases: &[],
     },
+    Library {
+        module: "rocfft",
+        name: "Rocfft",
+        header: "rocfft/rocfft.h",
+        functions: &[
+            "rocfft_(setup|execute|plan_(create|destroy|get_work_buffer_size))",
+            "rocfft_plan_description_(create|destroy|set_data_layout|set_scale_factor)",
+            "rocfft_execution_info_(create|destroy|set_stream|set_work_buffer)",
+        ],
+        constants: &[],
+        aliases: &[],
+    },
+    // From CUDA 12.1. These functions are all older than 12.0.
+    Library {
+        module: "cufft",
+        name: "Cufft",
+        header: "cufft.h",
+        functions: &[
+            "cufft(Create|Destroy|MakePlanMany64|Set(AutoAllocation|Stream|WorkArea))",
+            "cufftExec(C2C|R2C|C2R|Z2Z|D2Z|Z2D)",
+        ],
+        constants: &["CUFFT_(FORWARD|INVERSE)"],
+        aliases: &[],
+    },
 ];
 
 /// Runs the `bindgen` program, which needs libclang, on the headers under `include_dir`.
@@ -135,7 +159,8 @@ pub fn run(include_dir: &Path) -> Result<()> {
                     .iter()
                     .map(|(name, to)| format!("--raw-line=pub type {name} = {to};")),
             )
-            .args(["--", "-D__HIP_PLATFORM_AMD__", "-I"])
+            // `rocfft.h` uses `size_t` without declaring it.
+            .args(["--", "-D__HIP_PLATFORM_AMD__", "-include", "stddef.h", "-I"])
             .arg(include_dir)
             .output()
             .context("cannot run bindgen: install it with `cargo install bindgen-cli`")?;

@@ -4,18 +4,7 @@ use std::sync::Arc;
 
 use hip::{Error, Platform, Stream};
 
-use crate::Precision;
-
-/// Whose code runs a routine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Engine {
-    /// rocBLAS or cuBLAS, on a GPU.
-    Vendor,
-    /// This crate's kernels, on any device. They are the matrix products.
-    Own,
-    /// Host code, on the CPU.
-    Cpu,
-}
+use crate::{Engine, Precision};
 
 /// A stream, with choices. Every routine takes one first, or else a `&Stream` for the defaults.
 #[derive(Clone, Copy, Debug)]

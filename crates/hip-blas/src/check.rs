@@ -1,25 +1,9 @@
 //! The rules for arguments.
 
-use std::fmt::Arguments;
-
-use hip::{Error, Result};
+use hip::Result;
+pub use hip::library::{ensure, invalid};
 
 use crate::Op;
-
-#[cold]
-pub fn invalid(argument: &'static str, reason: Arguments) -> Error {
-    Error::InvalidArgument { argument, reason: reason.to_string() }
-}
-
-/// Returns an error about an argument unless a condition holds.
-macro_rules! ensure {
-    ($condition:expr, $argument:expr, $($reason:tt)*) => {
-        if !$condition {
-            return Err($crate::check::invalid($argument, format_args!($($reason)*)));
-        }
-    };
-}
-pub(crate) use ensure;
 
 #[inline]
 pub fn leading(argument: &'static str, leading: usize, rows: usize) -> Result<()> {
@@ -63,21 +47,15 @@ pub fn shape<const N: usize>(
     Ok(())
 }
 
-/// That no two elements of an output share a place: each axis must step over those of smaller stride.
+/// That no two elements of an output share a place.
 #[inline]
 pub fn apart<const N: usize>(
     argument: &'static str,
     shape: [usize; N],
     strides: [usize; N],
 ) -> Result<()> {
-    let mut axes: [_; N] = std::array::from_fn(|axis| (strides[axis], shape[axis]));
-    axes.sort_unstable();
-    let reach = axes.iter().try_fold(0usize, |reach, &(stride, len)| {
-        let further = reach.saturating_add(stride.saturating_mul(len.saturating_sub(1)));
-        (len <= 1 || stride > reach).then_some(further)
-    });
     ensure!(
-        reach.is_some() || shape.contains(&0),
+        hip::library::lie_apart(shape, strides),
         argument,
         "an output of shape {shape:?} with strides {strides:?} overlaps itself"
     );

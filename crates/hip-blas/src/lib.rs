@@ -18,9 +18,10 @@ mod scalar;
 mod vendor;
 mod view;
 
-pub use blas::{Blas, Engine};
+pub use blas::Blas;
 pub use flags::{Diagonal, Side, Triangle};
 pub use fused::gemm_fused;
+pub use hip::library::Engine;
 pub use num_complex::{Complex32, Complex64};
 pub use product::{Factor, Op, Precision};
 pub use safe::*;
