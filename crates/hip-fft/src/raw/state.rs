@@ -7,7 +7,7 @@ use crate::engines::{Backend, Prepared};
 use crate::real::Pair;
 
 /// The workspace's elements are aligned for any complex value.
-type Unit = Pair<f64>;
+pub type Unit = Pair<f64>;
 
 #[derive(Default)]
 pub struct State {
