@@ -105,26 +105,34 @@ impl<T> Slice<T> {
 }
 
 impl<T: Pod> Slice<T> {
-    /// The same elements as another plain type, which must have the same size and no stricter alignment.
+    /// The same bytes as another plain type, which must have no stricter alignment.
+    ///
+    /// # Panics
+    /// If they do not make a whole number of the new elements.
+    #[track_caller]
     pub fn cast<U: Pod>(&self) -> &Slice<U> {
         // SAFETY: any bits are a `U`, and the result is borrowed as `self` is.
         unsafe { &*self.reinterpreted() }
     }
 
     /// As [`cast`](Self::cast), for elements that will be written.
+    #[track_caller]
     pub fn cast_mut<U: Pod>(&mut self) -> &mut Slice<U> {
         // SAFETY: any bits are a `U` and a `T`, and the result is borrowed as `self` is.
         unsafe { &mut *self.reinterpreted() }
     }
 
+    #[track_caller]
     fn reinterpreted<U>(&self) -> *mut Slice<U> {
         const {
             assert!(
-                size_of::<U>() == size_of::<T>() && align_of::<U>() <= align_of::<T>(),
-                "a slice can only be cast to a type of the same size and no stricter alignment"
+                size_of::<U>() > 0 && align_of::<U>() <= align_of::<T>(),
+                "a slice can only be cast to a type with a size and no stricter alignment"
             );
         }
-        Slice::from_raw_parts(self.address(), self.len())
+        let (bytes, size) = (self.bytes(), size_of::<U>());
+        assert!(bytes.is_multiple_of(size), "cannot cast {bytes} bytes to elements of {size}");
+        Slice::from_raw_parts(self.address(), bytes / size)
     }
 }
 

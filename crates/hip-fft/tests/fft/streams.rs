@@ -1,0 +1,81 @@
+//! Plans across streams, threads and graphs.
+
+use hip::Result;
+use hip_fft::{Complex32, Engine, Norm, Transform};
+
+use crate::{library, stream};
+
+const LEN: usize = 16;
+
+fn ramp(first: usize) -> Vec<f32> {
+    (first..first + LEN).map(|value| value as f32).collect()
+}
+
+#[track_caller]
+fn assert_near(found: &[f32], expected: &[f32]) {
+    let is_near =
+        found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-3);
+    assert!(is_near, "{found:?} is not {expected:?}");
+}
+
+#[test]
+fn threads_share_a_plan_and_its_workspace() -> Result<()> {
+    let plan = &Transform::of([LEN]).real::<f32>(&stream())?;
+    let round_trips = |first| {
+        let (there, back) = (stream(), stream());
+        let (mut signal, mut spectrum) =
+            (there.upload(&ramp(first))?, there.zeros(plan.spectrum_len())?);
+        for _ in 0..3 {
+            plan.forward(&there, &signal, &mut spectrum)?;
+            plan.inverse(&back, &spectrum, &mut signal)?;
+        }
+        signal.to_vec().map(|signal| assert_near(&signal, &ramp(first)))
+    };
+    std::thread::scope(|scope| {
+        let threads = [0, 10, 20].map(|first| scope.spawn(move || round_trips(first)));
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+    })
+}
+
+#[test]
+fn a_graph_may_make_the_first_calls_and_outlive_the_plan() -> Result<()> {
+    for engine in [library(), Engine::Own] {
+        let stream = stream();
+        let plan = Transform::of([LEN]).engine(engine).real::<f32>(&stream)?;
+        let (mut signal, mut copy) = (stream.upload(&ramp(0))?, stream.zeros(LEN)?);
+        let mut spectrum = stream.zeros(plan.spectrum_len())?;
+        let mut graph = stream.capture(|stream| {
+            plan.forward(stream, &signal, &mut spectrum)?;
+            plan.inverse(stream, &spectrum, &mut copy)
+        })?;
+        assert_eq!(copy.to_vec()?, [0.0; LEN]);
+        plan.forward(&stream, &signal, &mut spectrum)?;
+        assert_near(&[spectrum.to_vec()?[0].re], &[ramp(0).iter().sum()]);
+        drop(plan);
+        for first in [1, 2] {
+            stream.write(&mut signal, &ramp(first))?;
+            graph.launch(&stream)?;
+            assert_near(&copy.to_vec()?, &ramp(first));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_leanest_round_trip_needs_no_room_for_a_copy() -> Result<()> {
+    let stream = stream();
+    let transform = Transform::of([LEN]).norm(Norm::Unscaled).assume_hermitian();
+    let (lean, keeping) = (transform.real::<f32>(&stream)?, transform.real::<f32>(&stream)?);
+    let (mut signal, mut spectrum) =
+        (stream.upload(&ramp(0))?, stream.zeros::<Complex32>(LEN / 2 + 1)?);
+    lean.forward_destroying(&stream, &mut signal, &mut spectrum)?;
+    keeping.inverse(&stream, &spectrum, &mut signal)?;
+    lean.inverse_destroying(&stream, &mut spectrum, &mut signal)?;
+    assert!(lean.as_raw().workspace_bytes() < keeping.as_raw().workspace_bytes());
+    drop(lean);
+    assert_near(
+        &signal.to_vec()?,
+        &ramp(0).iter().map(|value| value * LEN as f32).collect::<Vec<_>>(),
+    );
+    Ok(())
+}
