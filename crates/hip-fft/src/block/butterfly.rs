@@ -1,4 +1,4 @@
-//! Forward transforms of up to 16 values in one thread's registers.
+//! Forward transforms of up to 32 values in one thread's registers.
 
 use std::array;
 use std::f64::consts::TAU;
@@ -9,20 +9,22 @@ use num_complex::Complex;
 use crate::Real;
 use crate::real::times;
 
-/// The values that a thread holds.
+/// The values that a thread holds of a row, and usually of its columns.
 pub const SLOTS: usize = 16;
 
 pub type Slots<T> = [Complex<T>; SLOTS];
 
 #[inline(always)]
 pub fn transform_all<T: Real>(values: &mut Slots<T>) {
-    transform_runs::<T, 4, 4>(values);
+    transform_runs::<T, 4, 4, SLOTS>(values);
 }
 
 /// Transforms each whole run of `A * B` values, by Cooley and Tukey's step.
 #[inline(always)]
-pub fn transform_runs<T: Real, const A: usize, const B: usize>(values: &mut Slots<T>) {
-    for run in unroll(0..SLOTS / (A * B)) {
+pub fn transform_runs<T: Real, const A: usize, const B: usize, const N: usize>(
+    values: &mut [Complex<T>; N],
+) {
+    for run in unroll(0..N / (A * B)) {
         let start = run * A * B;
         let columns: [[_; A]; B] =
             array::from_fn(|b| small(array::from_fn(|a| values[start + a * B + b])));
@@ -36,15 +38,20 @@ pub fn transform_runs<T: Real, const A: usize, const B: usize>(values: &mut Slot
     }
 }
 
-/// The transform of up to five values.
+/// The transform of up to five values, or of eight.
 #[inline(always)]
 fn small<T: Real, const N: usize>(x: [Complex<T>; N]) -> [Complex<T>; N] {
     let mut y = x;
     if const { N == 2 } {
         (y[0], y[1]) = (x[0] + x[1], x[0] - x[1]);
     } else if const { N == 4 } {
-        let (even, odd) = ([x[0] + x[2], x[0] - x[2]], [x[1] + x[3], quarter(x[1] - x[3])]);
-        y = array::from_fn(|k| if k < 2 { even[k] + odd[k] } else { even[k - 2] - odd[k - 2] });
+        y.copy_from_slice(&four(array::from_fn(|n| x[n])));
+    } else if const { N == 8 } {
+        let [even, odd] = [0, 1].map(|first| four(array::from_fn(|n| x[2 * n + first])));
+        for k in unroll(0..4) {
+            let odd = turned(odd[k], k * TURN / 8);
+            (y[k], y[k + 4]) = (even[k] + odd, even[k] - odd);
+        }
     } else {
         // An odd length: values and results pair up around the first, and share cosines and sines.
         for k in unroll(1..N / 2 + 1) {
@@ -67,6 +74,12 @@ fn small<T: Real, const N: usize>(x: [Complex<T>; N]) -> [Complex<T>; N] {
 }
 
 #[inline(always)]
+fn four<T: Real>(x: [Complex<T>; 4]) -> [Complex<T>; 4] {
+    let (even, odd) = ([x[0] + x[2], x[0] - x[2]], [x[1] + x[3], quarter(x[1] - x[3])]);
+    [even[0] + odd[0], even[1] + odd[1], even[0] - odd[0], even[1] - odd[1]]
+}
+
+#[inline(always)]
 fn add_scaled<T: Real>(sum: Complex<T>, value: Complex<T>, factor: T) -> Complex<T> {
     Complex::new(value.re.mul_add(factor, sum.re), value.im.mul_add(factor, sum.im))
 }
@@ -78,7 +91,7 @@ fn quarter<T: Real>(value: Complex<T>) -> Complex<T> {
 }
 
 /// The steps in a whole turn. Every radix divides it.
-const TURN: usize = 240;
+const TURN: usize = 480;
 
 /// The product with a [`root`]. Those on an axis cost nothing.
 #[inline(always)]

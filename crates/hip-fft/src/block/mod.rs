@@ -26,8 +26,10 @@ pub const THREADS: usize = SLOTS * SLOTS;
 
 /// The values in a row, which 16 threads transform as a square.
 const ROW: usize = THREADS;
-/// The twiddle factors of each row and column, and then those of the square.
-const TWIDDLES: usize = (SLOTS + 1) * ROW;
+/// The twiddle factors of the square, and then those of each row and column.
+const fn twiddles_len(is_long: bool) -> usize {
+    (1 + most_rows(is_long)) * ROW
+}
 
 /// The values in one line of a row's square. Padding spreads the square's columns over the banks, but would
 /// take `f64` past the 64 KiB that many GPUs have. Those lines are shuffled instead.
@@ -35,9 +37,13 @@ const fn line<T>() -> usize {
     if size_of::<T>() == 4 { SLOTS + 1 } else { SLOTS }
 }
 
+const fn most_rows(is_long: bool) -> usize {
+    if is_long { 2 * SLOTS } else { SLOTS }
+}
+
 /// The values that a transform needs in shared memory.
-pub const fn shared_len<T: Real>() -> usize {
-    SLOTS * SLOTS * line::<T>()
+pub const fn shared_len<T: Real>(is_long: bool) -> usize {
+    most_rows(is_long) * SLOTS * line::<T>()
 }
 
 /// A value of a signal.
@@ -49,6 +55,8 @@ pub struct Sample {
     pub index: usize,
     /// Its place less the thread's index in the block. Once the kernel is compiled, this is a constant.
     pub offset: usize,
+    /// Whether the offset is in the later half of the signal. That too is a constant.
+    pub is_late: bool,
 }
 
 /// A value of a spectrum.
@@ -66,26 +74,43 @@ pub struct Bin {
 /// A block's transform of [`Layout::signals`] signals at once. None is scaled.
 ///
 /// Every thread of the block must make each call.
-pub struct Fft<'a, T: Real> {
-    layout: Layout,
+///
+/// `IS_LONG` is for the [long](Layout::is_long) layouts, which need twice the registers and shared memory.
+pub struct Fft<'a, T: Real, const IS_LONG: bool = false> {
+    radix: u32,
+    /// Those of the signals that exist.
+    rows: usize,
     twiddles: &'a [Pair<T>],
     shared: &'a [Slot<Pair<T>>],
 }
 
-impl<'a, T: Real> Fft<'a, T> {
-    /// `shared` is shared memory for [`shared_len`] values.
+impl<'a, T: Real, const IS_LONG: bool> Fft<'a, T, IS_LONG> {
+    /// `shared` is shared memory for [`shared_len`] values. The last block may have fewer `signals` than its
+    /// layout. The closures for samples are then called for the others too, but those for bins are not.
     ///
     /// # Panics
-    /// If a slice is too short, or the block does not have [`THREADS`] threads.
+    /// If a slice is too short, `IS_LONG` does not suit the layout, or the block does not have [`THREADS`] threads.
     #[inline(always)]
     #[track_caller]
-    pub fn new(layout: Layout, twiddles: &'a [Pair<T>], shared: &'a [Slot<Pair<T>>]) -> Self {
+    pub fn new(
+        layout: Layout,
+        signals: usize,
+        twiddles: &'a [Pair<T>],
+        shared: &'a [Slot<Pair<T>>],
+    ) -> Self {
         let threads = block_dim().volume();
         assert!(
             threads == THREADS && block_dim().x == THREADS,
             "a transform needs a row of 256 threads, not {threads}"
         );
-        Self { layout, twiddles: &twiddles[..TWIDDLES], shared: &shared[..shared_len::<T>()] }
+        assert!(layout.is_long() == IS_LONG, "`IS_LONG` does not suit the layout");
+        let rows = signals.min(layout.signals()) * layout.radix as usize;
+        Self {
+            radix: layout.radix,
+            rows,
+            twiddles: &twiddles[..twiddles_len(IS_LONG)],
+            shared: &shared[..shared_len::<T>(IS_LONG)],
+        }
     }
 
     /// Transforms the signals that `load` gives, and hands their spectra to `store`.
@@ -96,8 +121,8 @@ impl<'a, T: Real> Fft<'a, T> {
         mut store: impl FnMut(Bin, Complex<T>),
     ) {
         self.columns_forward(load);
-        self.with_rows(|| {
-            self.map_bins(self.row_forward(), |bin, value| {
+        self.with_rows(|row| {
+            self.map_bins(row, self.row_forward(row), |bin, value| {
                 store(bin, value);
                 value
             });
@@ -111,8 +136,9 @@ impl<'a, T: Real> Fft<'a, T> {
         mut load: impl FnMut(Bin) -> Complex<T>,
         store: impl FnMut(Sample, Complex<T>),
     ) {
+        self.clear();
         let zeros = [Complex::zero(); SLOTS];
-        self.with_rows(|| self.row_inverse(self.map_bins(zeros, |bin, _| load(bin))));
+        self.with_rows(|row| self.row_inverse(row, self.map_bins(row, zeros, |bin, _| load(bin))));
         self.columns_inverse(store);
     }
 
@@ -121,20 +147,23 @@ impl<'a, T: Real> Fft<'a, T> {
     pub fn filter(
         &self,
         load: impl FnMut(Sample) -> Complex<T>,
-        change: impl FnMut(Bin, Complex<T>) -> Complex<T>,
+        mut change: impl FnMut(Bin, Complex<T>) -> Complex<T>,
         store: impl FnMut(Sample, Complex<T>),
     ) {
         self.columns_forward(load);
-        self.with_rows(|| self.row_inverse(self.map_bins(self.row_forward(), change)));
+        self.with_rows(|row| {
+            self.row_inverse(row, self.map_bins(row, self.row_forward(row), &mut change))
+        });
         self.columns_inverse(store);
     }
 
     #[inline(always)]
     fn columns_forward(&self, mut load: impl FnMut(Sample) -> Complex<T>) {
+        self.clear();
         let load = |place| load(sample(place));
         let store = |place, value| self.column(place).set(pair(value));
-        columns::transform::<T, false>(
-            self.layout.radix as usize,
+        columns::transform::<T, false, IS_LONG>(
+            self.radix as usize,
             load,
             self.column_twiddles(),
             store,
@@ -145,72 +174,76 @@ impl<'a, T: Real> Fft<'a, T> {
     fn columns_inverse(&self, mut store: impl FnMut(Sample, Complex<T>)) {
         let load = |place| complex(self.column(place).get());
         let store = |place, value| store(sample(place), value);
-        columns::transform::<T, true>(
-            self.layout.radix as usize,
+        columns::transform::<T, true, IS_LONG>(
+            self.radix as usize,
             load,
             self.column_twiddles(),
             store,
         );
     }
 
+    /// Rows of no signal are read, though nothing comes of it. The checked mode must find them written.
+    #[inline(always)]
+    fn clear(&self) {
+        if hip::arch::is_cpu() {
+            for row in 0..most_rows(IS_LONG) {
+                self.at(row, thread() / SLOTS, lane()).set(pair(Complex::zero()));
+            }
+        }
+    }
+
     /// A thread's column is its own, except between the two barriers here. Warps with no row rest.
     #[inline(always)]
-    fn with_rows(&self, work: impl FnOnce()) {
+    fn with_rows(&self, mut work: impl FnMut(usize)) {
         barrier();
-        if thread() / warp::size() * warp::size() / SLOTS < self.layout.rows() {
-            work();
+        for turn in hip::unroll_by::<1, _>(0..most_rows(IS_LONG) / SLOTS) {
+            if turn * SLOTS + thread() / warp::size() * warp::size() / SLOTS < self.rows {
+                work((turn * SLOTS + thread() / SLOTS) % most_rows(IS_LONG));
+            }
         }
         barrier();
     }
 
     /// Transforms the columns of the row's square, and then its lines.
     #[inline(always)]
-    fn row_forward(&self) -> Slots<T> {
-        // Lanes with no row follow their warp on unwritten memory, which the checked mode would report.
-        let has_row = thread() / SLOTS < self.layout.rows();
-        let get = |i| {
-            if has_row || !hip::arch::is_cpu() {
-                complex(self.square(i, lane()).get())
-            } else {
-                Complex::zero()
-            }
-        };
-        let mut values = array::from_fn(get);
+    fn row_forward(&self, row: usize) -> Slots<T> {
+        let mut values = array::from_fn(|i| complex(self.at(row, i, lane()).get()));
         transform_all(&mut values);
         self.twiddle_square(&mut values);
         for i in unroll(0..SLOTS) {
-            self.square(i, lane()).set(pair(values[i]));
+            self.at(row, i, lane()).set(pair(values[i]));
         }
         warp::sync();
-        values = array::from_fn(|i| complex(self.square(lane(), i).get()));
+        values = array::from_fn(|i| complex(self.at(row, lane(), i).get()));
         transform_all(&mut values);
         values
     }
 
     #[inline(always)]
-    fn row_inverse(&self, values: Slots<T>) {
+    fn row_inverse(&self, row: usize, values: Slots<T>) {
         let mut values = values.map(swapped);
         transform_all(&mut values);
         for i in unroll(0..SLOTS) {
-            self.square(lane(), i).set(pair(values[i]));
+            self.at(row, lane(), i).set(pair(values[i]));
         }
         warp::sync();
-        values = array::from_fn(|i| complex(self.square(i, lane()).get()));
+        values = array::from_fn(|i| complex(self.at(row, i, lane()).get()));
         self.twiddle_square(&mut values);
         transform_all(&mut values);
         for i in unroll(0..SLOTS) {
-            self.square(i, lane()).set(pair(swapped(values[i])));
+            self.at(row, i, lane()).set(pair(swapped(values[i])));
         }
     }
 
     #[inline(always)]
     fn map_bins(
         &self,
+        row: usize,
         mut values: Slots<T>,
         mut f: impl FnMut(Bin, Complex<T>) -> Complex<T>,
     ) -> Slots<T> {
-        let (radix, row) = (self.layout.radix.max(1), (thread() / SLOTS) as u32);
-        if (row as usize) < self.layout.rows() {
+        let (radix, row) = (self.radix.max(1), row as u32);
+        if (row as usize) < self.rows {
             let (signal, row) = ((row / radix) as usize, (row % radix) as usize);
             for i in unroll(0..SLOTS) {
                 let within = i * SLOTS + lane();
@@ -225,14 +258,14 @@ impl<'a, T: Real> Fft<'a, T> {
     #[inline(always)]
     fn column_twiddles(&self) -> impl Fn(usize) -> Complex<T> {
         let column = hip::opaque(thread() as u32) as usize % ROW;
-        move |row| complex(self.twiddles[row * ROW + column])
+        move |row| complex(self.twiddles[(1 + row) * ROW + column])
     }
 
     #[inline(always)]
     fn twiddle_square(&self, values: &mut Slots<T>) {
         let lane = hip::opaque(lane() as u32) as usize % SLOTS;
         for i in unroll(1..SLOTS) {
-            values[i] = times(values[i], complex(self.twiddles[SLOTS * ROW + i * SLOTS + lane]));
+            values[i] = times(values[i], complex(self.twiddles[i * SLOTS + lane]));
         }
     }
 
@@ -240,12 +273,6 @@ impl<'a, T: Real> Fft<'a, T> {
     #[inline(always)]
     fn column(&self, place: Place) -> &Slot<Pair<T>> {
         self.at(place.slot, thread() / SLOTS, lane())
-    }
-
-    /// A value of the row that this thread helps with.
-    #[inline(always)]
-    fn square(&self, line: usize, column: usize) -> &Slot<Pair<T>> {
-        self.at(thread() / SLOTS, line, column)
     }
 
     #[inline(always)]
@@ -267,6 +294,6 @@ fn lane() -> usize {
 }
 
 #[inline(always)]
-fn sample(Place { signal, row, .. }: Place) -> Sample {
-    Sample { signal, index: row * ROW + thread(), offset: row * ROW }
+fn sample(Place { signal, row, radix, .. }: Place) -> Sample {
+    Sample { signal, index: row * ROW + thread(), offset: row * ROW, is_late: 2 * row >= radix }
 }

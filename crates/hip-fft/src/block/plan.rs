@@ -1,11 +1,11 @@
 //! The host's side of a block's transform.
 
 use hip::prelude::*;
-use hip::{Error, Result};
+use hip::{Error, Platform, Result};
 
 use super::butterfly::SLOTS;
-use super::columns::RADICES;
-use super::{Pair, ROW, THREADS, TWIDDLES, columns, shared_len};
+use super::columns::{LONG_RADICES, RADICES};
+use super::{Pair, ROW, THREADS, columns, shared_len, twiddles_len};
 use crate::Real;
 use crate::own::Roots;
 
@@ -17,7 +17,10 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub(crate) const LONGEST: Self = Self { radix: SLOTS as u32, signals: 1 };
+    /// Whether a signal has more than 4096 values.
+    pub fn is_long(self) -> bool {
+        self.radix as usize > SLOTS
+    }
 
     /// The values in a signal.
     #[allow(clippy::len_without_is_empty, reason = "it is never empty")]
@@ -25,13 +28,9 @@ impl Layout {
         self.radix as usize * ROW
     }
 
-    /// The signals that a block has: as many as fit in 4096 values.
+    /// The signals that a block has: as many as fit in 4096 values, or one.
     pub fn signals(self) -> usize {
         self.signals as usize
-    }
-
-    pub(super) fn rows(self) -> usize {
-        (self.radix * self.signals) as usize
     }
 }
 
@@ -43,20 +42,25 @@ pub struct Plan<T: Real> {
 }
 
 impl<T: Real> Plan<T> {
-    /// The lengths that a block can transform: 256 times 1, 2, 3, 4, 5, 6, 8, 10, 12 or 16.
-    pub fn lengths() -> impl Iterator<Item = usize> + Clone {
-        RADICES.into_iter().map(|radix| radix * ROW)
+    /// The lengths that a block can transform: 256 times 1, 2, 3, 4, 5, 6, 8, 10, 12 or 16. Where there is
+    /// the shared memory, except on AMD, also the long ones: 256 times 20, 24 or 32.
+    pub fn lengths(device: &Device) -> impl Iterator<Item = usize> + use<T> {
+        let has_room = shared_len::<T>(true) * size_of::<Pair<T>>() <= device.limits().shared_bytes;
+        let long = (has_room && device.platform() != Platform::Amd).then_some(LONG_RADICES);
+        RADICES.into_iter().chain(long.into_iter().flatten()).map(|radix| radix * ROW)
     }
 
     /// # Errors
     /// If `len` is not one of the [`lengths`](Self::lengths).
     pub fn new(stream: &Stream, len: usize) -> Result<Self> {
-        if !Self::lengths().any(|known| known == len) {
-            let expected = Self::lengths().find(|&known| known > len).unwrap_or(SLOTS * ROW);
-            return Err(Error::WrongLength { argument: "a block's signal", len, expected });
+        let lengths: Vec<_> = Self::lengths(stream.device()).collect();
+        if !lengths.contains(&len) {
+            let reason = format!("it is {len}, but a block transforms only {lengths:?}");
+            return Err(Error::InvalidArgument { argument: "len", reason });
         }
-        let (radix, mut twiddles) = (len / ROW, stream.unspecified(TWIDDLES)?);
-        let (of_columns, of_square) = twiddles.split_at_mut(SLOTS * ROW);
+        let radix = len / ROW;
+        let mut twiddles = stream.unspecified(twiddles_len(radix > SLOTS))?;
+        let (of_square, of_columns) = twiddles.split_at_mut(ROW);
         T::fill_roots(stream, Roots::twiddles(radix, ROW), of_columns)?;
         T::fill_roots(stream, Roots::twiddles(SLOTS, SLOTS), of_square)?;
         let layout = Layout { radix: radix as u32, signals: columns::signals(radix) as u32 };
@@ -76,6 +80,6 @@ impl<T: Real> Plan<T> {
     /// Enough blocks for so many signals, with launch-sized shared memory for the transform.
     pub fn shape(&self, signals: usize) -> Shape {
         Shape::new(signals.div_ceil(self.layout.signals()), THREADS)
-            .with_shared::<Pair<T>>(shared_len::<T>())
+            .with_shared::<Pair<T>>(shared_len::<T>(self.layout.is_long()))
     }
 }

@@ -6,7 +6,7 @@
 use hip::Result;
 use hip::prelude::*;
 
-use super::cyclic::{Cyclic, Weights};
+use super::cyclic::Cyclic;
 use super::route::Route;
 use super::rows::Job;
 use super::{Roots, Signals};
@@ -15,14 +15,16 @@ use crate::real::Pair;
 
 pub struct Bluestein<T: Real> {
     cyclic: Cyclic<T>,
-    weights: Weights<T>,
+    weights: Buffer<Pair<T>>,
     spectrum: Buffer<Pair<T>>,
 }
 
 impl<T: Real> Bluestein<T> {
     /// A transform in one direction whose results are multiplied by `scale`, or none if `len` is too long.
     pub fn new(stream: &Stream, len: usize, is_inverse: bool, scale: f64) -> Result<Option<Self>> {
-        let Some(route) = Route::cheapest(|padded| padded / 2 >= len) else { return Ok(None) };
+        let Some(route) = Route::cheapest::<T>(stream.device(), |padded| padded / 2 >= len) else {
+            return Ok(None);
+        };
         let cyclic = Cyclic::new(stream, route)?;
         // The chirp repeats after `2 * len`. Its values from `1 - len` to -1 wrap around to the end.
         let mut chirp = stream.zeros(cyclic.len())?;
@@ -36,7 +38,11 @@ impl<T: Real> Bluestein<T> {
         let spectrum = unsafe {
             stream.using(&[chirp.reading()], || cyclic.spectrum(stream, filter, scale))
         }??;
-        Ok(Some(Self { weights: cyclic.weights(stream, rate)?, cyclic, spectrum }))
+        Ok(Some(Self {
+            weights: Roots { chirp: rate, ..roots }.table(stream, len)?,
+            cyclic,
+            spectrum,
+        }))
     }
 
     /// # Safety
@@ -44,6 +50,6 @@ impl<T: Real> Bluestein<T> {
     /// those of `from`, or lie apart.
     pub unsafe fn transform(&self, stream: &Stream, job: Job<T>) -> Result<()> {
         // SAFETY: the caller's duty.
-        unsafe { T::convolve(&self.cyclic, stream, job, &self.weights, &self.spectrum, None) }
+        unsafe { T::convolve(&self.cyclic, stream, job, &self.weights, &self.spectrum) }
     }
 }

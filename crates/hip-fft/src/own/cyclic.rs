@@ -1,30 +1,21 @@
 //! Cyclic convolution, of the lengths that have a [`Route`].
 
+use std::num::NonZero;
+
 use hip::prelude::*;
-use hip::{DevicePtr, Result, func};
+use hip::{Result, func};
 use num_complex::Complex;
 
+use super::Signals;
 use super::long::Cut;
 use super::route::Route;
 use super::rows::{self, Job};
-use super::{Roots, Signals};
 use crate::Real;
 use crate::block::{Bin, Plan};
 use crate::real::{Pair, complex, pair, times};
 
-fn knob() -> usize {
-    std::env::var("SCRATCH").map_or(256, |v| v.parse().unwrap()) << 20
-}
-
-/// Where to write a spectrum, and what to multiply it by.
-pub type Record<T> = (DevicePtr<Pair<T>>, T);
-
-/// What multiplies signals on their way in and out.
-pub struct Weights<T: Real> {
-    /// For the cuts, which touch the signals first and last.
-    of_signals: Buffer<Pair<T>>,
-    of_rows: [Buffer<Pair<T>>; 2],
-}
+/// Long signals go through scratch memory of about this size, or that of one signal.
+const SCRATCH_BYTES: usize = 256 << 20;
 
 pub struct Cyclic<T: Real> {
     route: Route,
@@ -34,37 +25,12 @@ pub struct Cyclic<T: Real> {
 
 impl<T: Real> Cyclic<T> {
     pub fn new(stream: &Stream, route: Route) -> Result<Self> {
-        let mut width = route.len();
-        let cut = |&radix: &usize| {
-            width /= radix;
-            Ok(Cut {
-                radix,
-                width,
-                twiddles: roots(stream, Roots::twiddles(radix, width), radix * width)?,
-            })
-        };
-        let cuts = route.cuts.iter().map(cut).collect::<Result<_>>()?;
+        let cuts = Cut::chain(stream, route.len(), &route.cuts)?;
         Ok(Self { plan: Plan::new(stream, route.block)?, cuts, route })
     }
 
     pub fn len(&self) -> usize {
         self.route.len()
-    }
-
-    /// Weights that multiply both ways by the first `chirp` values of a [chirp](Roots::chirp), or by 1.
-    pub fn weights(&self, stream: &Stream, chirp: isize) -> Result<Weights<T>> {
-        let (outer, inner) = if self.cuts.is_empty() { (0, chirp) } else { (chirp, 0) };
-        let Route { halves, block, .. } = self.route;
-        let of_signals = roots(
-            stream,
-            Roots { chirp, ..Roots::twiddles(1, outer.unsigned_abs()) },
-            outer.unsigned_abs(),
-        )?;
-        let len = if halves == 2 { 2 * block } else { inner.unsigned_abs() };
-        let [forward, back] = [false, true].map(|is_inverse| {
-            roots(stream, Roots { is_inverse, chirp: inner, ..Roots::twiddles(halves, block) }, len)
-        });
-        Ok(Weights { of_signals, of_rows: [forward?, back?] })
     }
 
     /// The spectrum of one signal, times `scale`, in the order in which [`convolve`](Self::convolve) reads it.
@@ -78,20 +44,42 @@ impl<T: Real> Cyclic<T> {
         from: Signals<T>,
         scale: f64,
     ) -> Result<Buffer<Pair<T>>> {
-        let mut spectrum = stream.unspecified(self.len())?;
-        let job = Job { from, to: Signals { len: 0, ..from }, count: 1 };
-        let (weights, none) = (self.weights(stream, 0)?, stream.zeros(0)?);
-        let record =
-            Some((DevicePtr::new(spectrum.as_mut_ptr()), T::nearest(scale / self.len() as f64)));
-        // SAFETY: the caller's duty, and the kernel writes each bin of the new spectrum.
-        unsafe {
-            let run = || T::convolve(self, stream, job, &weights, &none, record);
-            stream.using(&[spectrum.overwriting()], run)??;
-        }
+        // Cuts take the same steps as a block does, and need no kernel of their own.
+        let (block, radix) = (self.route.block, self.route.block / 256);
+        // A long radix is a product of two, which leaves the rows in another order.
+        let first = if radix > 16 { 4 } else { 1 };
+        let last = Cut::chain(stream, block, &[first, radix / first, 16, 16])?;
+        let (mut work, mut spectrum) =
+            (stream.unspecified(self.len())?, stream.unspecified(self.len())?);
+        let (start, none) = (work.as_ptr(), stream.zeros(0)?);
+        let transform = || {
+            self.cuts.iter().chain(&last).enumerate().try_for_each(|(step, cut)| {
+                let job = Job::in_place(start, self.len(), cut.radix * cut.width);
+                // SAFETY: the caller's duty, and the rest is in `work`.
+                unsafe {
+                    T::cut(
+                        cut,
+                        stream,
+                        false,
+                        if step == 0 { Job { from, ..job } } else { job },
+                        &none,
+                    )
+                }
+            })
+        };
+        // SAFETY: the first cut writes all of it, by its pointer.
+        unsafe { stream.using(&[work.overwriting()], transform) }??;
+        T::arrange(
+            stream,
+            &work,
+            [radix, first],
+            T::nearest(scale / self.len() as f64),
+            &mut spectrum,
+        )?;
         Ok(spectrum)
     }
 
-    /// Multiplies each signal's spectrum by `spectrum`. Where that is empty, it writes to `record` instead.
+    /// Multiplies each signal's spectrum by `spectrum`.
     ///
     /// # Safety
     /// As [`filter`](Self::filter).
@@ -99,22 +87,15 @@ impl<T: Real> Cyclic<T> {
         &self,
         stream: &Stream,
         job: Job<T>,
-        weights: &Weights<T>,
+        weights: &Slice<Pair<T>>,
         spectrum: &Slice<Pair<T>>,
-        record: Option<Record<T>>,
     ) -> Result<()> {
-        let width = (self.route.halves * self.route.block) as u32;
-        let rows = self.len() as u32 / width;
-        // One kernel serves both purposes, since each kernel adds to every program's build.
+        let width = self.route.block as u32;
+        let rows = NonZero::new(self.len() as u32 / width).expect("a signal has a row");
         let multiply = func!([spectrum] move |bin: Bin, value: Complex<T>| {
-            let position = (bin.signal as u32 % rows * width) as usize + bin.position;
-            if let Some((record, scale)) = record {
-                // SAFETY: there is room for each bin, and one thread has it.
-                unsafe { record.get().add(position).write(pair(value * scale)) };
-                return value;
-            }
+            let row = (bin.signal as u32 % rows * width) as usize;
             // SAFETY: the spectrum has each bin.
-            times(value, complex(unsafe { *spectrum.get_unchecked(position) }))
+            times(value, complex(unsafe { spectrum.as_ptr().add(row).add(bin.position).read() }))
         });
         // SAFETY: the caller's duty.
         unsafe { self.filter(stream, job, weights, multiply, &mut stream.zeros(0)?) }
@@ -123,27 +104,33 @@ impl<T: Real> Cyclic<T> {
     /// Goes forward, applies `change`, and comes back with no scaling. Only where the route has no cuts
     /// are a bin's signal and frequency those of the job.
     ///
+    /// Unless `weights` are empty, there is one for each value of a signal, which is at most half the length.
+    /// They multiply the values on the way in and on the way out.
+    ///
     /// # Safety
     /// The signals must be valid until the work is over. Those of `to` must be those of `from`, or lie apart.
     pub unsafe fn filter<F: Fn(Bin, Complex<T>) -> Complex<T>>(
         &self,
         stream: &Stream,
         job: Job<T>,
-        weights: &Weights<T>,
+        weights: &Slice<Pair<T>>,
         change: impl Func<F>,
         witness: &mut Slice<u8>,
     ) -> Result<()> {
-        let (plan, of_rows) = (&self.plan, weights.of_rows.each_ref().map(|table| &**table));
         // SAFETY: the caller's duty, or the signals are in the scratch buffer.
         let mut filter_rows = |job| unsafe {
-            match self.route.halves {
-                1 => rows::launch::<T, F, 1>(stream, plan, job, of_rows, change, witness),
-                _ => rows::launch::<T, F, 2>(stream, plan, job, of_rows, change, witness),
+            match self.cuts.is_empty() && !weights.is_empty() {
+                true => {
+                    rows::launch::<T, F, true>(stream, &self.plan, job, weights, change, witness)
+                }
+                false => {
+                    rows::launch::<T, F, false>(stream, &self.plan, job, weights, change, witness)
+                }
             }
         };
         let Some((first, others)) = self.cuts.split_first() else { return filter_rows(job) };
 
-        let most = (knob() / size_of::<Pair<T>>() / self.len()).max(1);
+        let most = (SCRATCH_BYTES / size_of::<Pair<T>>() / self.len()).max(1);
         let all = job.count as usize;
         let each = all.div_ceil(all.div_ceil(most));
         let mut scratch = stream.unspecified::<Pair<T>>(each * self.len())?;
@@ -151,10 +138,7 @@ impl<T: Real> Cyclic<T> {
         let mut in_turns = || {
             for done in (0..all).step_by(each) {
                 let count = each.min(all - done);
-                let in_place = |len| {
-                    let signals = Signals::packed(start, len);
-                    Job { from: signals, to: signals, count: (count * self.len() / len) as u64 }
-                };
+                let in_place = |len| Job::in_place(start, count * self.len(), len);
                 let whole = in_place(self.len());
                 // SAFETY: the caller's duty, and the scratch buffer has room for these signals.
                 unsafe {
@@ -163,22 +147,16 @@ impl<T: Real> Cyclic<T> {
                         stream,
                         false,
                         Job { from: job.from.skip(done), ..whole },
-                        &weights.of_signals,
+                        weights,
                     )?;
                     for cut in others {
                         T::cut(cut, stream, false, in_place(cut.radix * cut.width), &none)?;
                     }
-                    filter_rows(in_place(self.route.halves * self.route.block))?;
+                    filter_rows(in_place(self.route.block))?;
                     for cut in others.iter().rev() {
                         T::cut(cut, stream, true, in_place(cut.radix * cut.width), &none)?;
                     }
-                    T::cut(
-                        first,
-                        stream,
-                        true,
-                        Job { to: job.to.skip(done), ..whole },
-                        &weights.of_signals,
-                    )?;
+                    T::cut(first, stream, true, Job { to: job.to.skip(done), ..whole }, weights)?;
                 }
             }
             Ok(())
@@ -188,8 +166,18 @@ impl<T: Real> Cyclic<T> {
     }
 }
 
-fn roots<T: Real>(stream: &Stream, roots: Roots, len: usize) -> Result<Buffer<Pair<T>>> {
-    let mut table = stream.unspecified(len)?;
-    T::fill_roots(stream, roots, &mut table)?;
-    Ok(table)
+/// Scales a spectrum, and puts it in the order of a block's bins. Cuts by `first` and by the rest of `radix`
+/// have shuffled the rows, and each row's square is transposed.
+#[hip::kernel]
+pub fn arrange<T: Real>(
+    from: &[Pair<T>],
+    [radix, first]: [usize; 2],
+    scale: T,
+    to: Disjoint<Pair<T>>,
+) {
+    for (i, to) in to {
+        let (start, row) = (i / 256 / radix * radix, i / 256 % radix);
+        let row = start + row % first * (radix / first) + row / first;
+        *to = pair(complex(from[row * 256 + i % 16 * 16 + i / 16 % 16]) * scale);
+    }
 }

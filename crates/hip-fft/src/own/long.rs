@@ -5,13 +5,13 @@ use hip::prelude::*;
 use num_complex::Complex;
 use num_traits::One;
 
-use super::rows::Job;
+use super::{Job, Roots};
 use crate::Real;
 use crate::block::THREADS;
 use crate::block::columns::{self, Place};
 use crate::real::{Pair, complex, times};
 
-/// Sees each signal as `radix` rows of `width` values, which is a multiple of 256.
+/// Sees each signal as `radix` rows of `width` values.
 pub struct Cut<T: Real> {
     pub radix: usize,
     pub width: usize,
@@ -20,6 +20,16 @@ pub struct Cut<T: Real> {
 }
 
 impl<T: Real> Cut<T> {
+    /// Cuts that follow one another, from signals of `len` values.
+    pub fn chain(stream: &Stream, mut len: usize, radices: &[usize]) -> Result<Vec<Self>> {
+        let cut = |&radix: &usize| {
+            len /= radix;
+            let twiddles = Roots::twiddles(radix, len).table(stream, radix * len)?;
+            Ok(Self { radix, width: len, twiddles })
+        };
+        radices.iter().map(cut).collect()
+    }
+
     /// Makes rows of signals, or with `IS_BACK` signals of rows. `weights` multiply the signals' values.
     ///
     /// # Safety
@@ -32,7 +42,7 @@ impl<T: Real> Cut<T> {
     ) -> Result<()> {
         let each = columns::signals(self.radix);
         let threads = (job.count as usize).div_ceil(each) * self.width;
-        let size = [self.radix, self.width / THREADS, each].map(|size| size as u32);
+        let size = [self.radix, self.width, each].map(|size| size as u32);
         // SAFETY: the caller's duty.
         unsafe { transform_columns::<T, IS_BACK>(job, size, &self.twiddles, weights) }
             .launch(stream, threads)
@@ -42,13 +52,13 @@ impl<T: Real> Cut<T> {
 #[hip::kernel(max_threads = THREADS, min_blocks = 2)]
 unsafe fn transform_columns<T: Real, const IS_BACK: bool>(
     job: Job<T>,
-    [radix, blocks_across, each]: [u32; 3],
+    [radix, width, each]: [u32; 3],
     twiddles: &[Pair<T>],
     weights: &[Pair<T>],
 ) {
-    let (block, width) = (block_idx().x as u32, blocks_across * THREADS as u32);
-    let column = block % blocks_across * THREADS as u32 + thread_idx().x as u32;
-    let first = (block / blocks_across) as usize * each as usize;
+    // The host keeps a launch's signals within its scratch memory, and so its threads within 32 bits.
+    let (group, column) = (global_id() as u32 / width, global_id() as u32 % width);
+    let first = group as usize * each as usize;
     let count = job.count.saturating_sub(first as u64).min(each.into()) as u32;
     let [from, to] = [job.from, job.to].map(|signals| signals.skip(first).at(count, column));
 
@@ -66,5 +76,5 @@ unsafe fn transform_columns<T: Real, const IS_BACK: bool>(
         // SAFETY: the host's duty. The thread has loaded all of its column, and no other has it.
         unsafe { to.set(signal, row as u32 * width, value) }
     };
-    columns::transform::<T, IS_BACK>(radix as usize, load, twiddle, store);
+    columns::transform::<T, IS_BACK, false>(radix as usize, load, twiddle, store);
 }

@@ -9,7 +9,7 @@ mod rows;
 mod signals;
 
 pub use bluestein::Bluestein;
-pub use cyclic::{Cyclic, Record, Weights};
+pub use cyclic::Cyclic;
 use hip::Result;
 use hip::prelude::*;
 use long::Cut;
@@ -24,6 +24,16 @@ use crate::real::Pair;
 /// The calls whose kernels take no closure of the user's, and so are compiled once, in this crate.
 pub trait Kernels: Sized {
     fn fill_roots(stream: &Stream, roots: Roots, table: &mut Slice<Pair<Self>>) -> Result<()>
+    where
+        Self: Real;
+
+    fn arrange(
+        stream: &Stream,
+        from: &Slice<Pair<Self>>,
+        radices: [usize; 2],
+        scale: Self,
+        to: &mut Slice<Pair<Self>>,
+    ) -> Result<()>
     where
         Self: Real;
 
@@ -45,9 +55,8 @@ pub trait Kernels: Sized {
         cyclic: &Cyclic<Self>,
         stream: &Stream,
         job: Job<Self>,
-        weights: &Weights<Self>,
+        weights: &Slice<Pair<Self>>,
         spectrum: &Slice<Pair<Self>>,
-        record: Option<Record<Self>>,
     ) -> Result<()>
     where
         Self: Real;
@@ -60,6 +69,11 @@ macro_rules! kernels {
             fn fill_roots(stream: &Stream, roots: Roots, table: &mut Slice<Pair<Self>>) -> Result<()> {
                 let len = table.len();
                 roots::fill_roots::<Self>(roots, table).launch(stream, len)
+            }
+
+            #[inline(never)]
+            fn arrange(stream: &Stream, from: &Slice<Pair<Self>>, radices: [usize; 2], scale: Self, to: &mut Slice<Pair<Self>>) -> Result<()> {
+                cyclic::arrange(from, radices, scale, to).launch(stream, from.len())
             }
 
             #[inline(never)]
@@ -80,12 +94,11 @@ macro_rules! kernels {
                 cyclic: &Cyclic<Self>,
                 stream: &Stream,
                 job: Job<Self>,
-                weights: &Weights<Self>,
+                weights: &Slice<Pair<Self>>,
                 spectrum: &Slice<Pair<Self>>,
-                record: Option<Record<Self>>,
             ) -> Result<()> {
                 // SAFETY: the caller's duty.
-                unsafe { cyclic.convolve(stream, job, weights, spectrum, record) }
+                unsafe { cyclic.convolve(stream, job, weights, spectrum) }
             }
         }
     )*};

@@ -26,6 +26,13 @@ impl Roots {
     pub fn twiddles(rows: usize, width: usize) -> Self {
         Self { rows, width, is_inverse: false, chirp: 0, first: 0 }
     }
+
+    /// Its first `len` values.
+    pub fn table<T: Real>(self, stream: &Stream, len: usize) -> hip::Result<Buffer<Pair<T>>> {
+        let mut table = stream.unspecified(len)?;
+        T::fill_roots(stream, self, &mut table)?;
+        Ok(table)
+    }
 }
 
 #[hip::kernel]

@@ -1,13 +1,15 @@
 //! Chooses the length of a cyclic convolution, and the steps that make it.
 
-use crate::block::columns::RADICES;
-use crate::block::{Layout, Plan};
+use hip::Device;
 
-/// The length is that of a block's signal, times `halves`, times the radix of each cut.
+use crate::Real;
+use crate::block::Plan;
+use crate::block::columns::{RADICES, signals};
+
+/// The length is that of a block's signal, times the radix of each cut.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     pub cuts: Vec<usize>,
-    pub halves: usize,
     pub block: usize,
 }
 
@@ -16,16 +18,14 @@ const MOST_CUTS: usize = 4;
 
 impl Route {
     pub fn len(&self) -> usize {
-        self.cuts.iter().product::<usize>() * self.halves * self.block
+        self.cuts.iter().product::<usize>() * self.block
     }
 
     /// The cheapest route whose length `suits`.
-    pub fn cheapest(suits: impl Fn(usize) -> bool) -> Option<Self> {
-        let longest = Layout::LONGEST.len();
-        let blocks = Plan::<f32>::lengths().map(|block| (1, block)).chain([(2, longest)]);
+    pub fn cheapest<T: Real>(device: &Device, suits: impl Fn(usize) -> bool) -> Option<Self> {
         let mut routes: Vec<_> =
-            blocks.map(|(halves, block)| Self { cuts: Vec::new(), halves, block }).collect();
-        // A cut is a pass over memory, and so costs more than any length that it could save.
+            Plan::<T>::lengths(device).map(|block| Self { cuts: Vec::new(), block }).collect();
+        // A cut is two passes over memory, and so costs more than any length that it could save.
         for _ in 0..=MOST_CUTS {
             let suitable = routes.iter().filter(|route| suits(route.len()));
             if let Some(best) = suitable.min_by_key(|route| route.cost()) {
@@ -41,10 +41,11 @@ impl Route {
         radices.map(|radix| Self { cuts: [&self.cuts[..], &[radix]].concat(), ..*self })
     }
 
-    /// A thread has 16 slots, and those that a radix leaves over cost some time too.
+    /// A thread has 16 slots. Those that a radix leaves over cost some time too, and more than 16 are slow.
     fn cost(&self) -> usize {
-        let step = |radix: usize| 8 + 8 * 16 / (16 / radix * radix);
-        let cuts: usize = self.cuts.iter().map(|&radix| step(radix)).sum();
-        self.len() * (cuts + step(self.block / 256) + self.halves)
+        let step =
+            |radix: usize| if radix > 16 { 24 } else { 8 + 8 * 16 / (signals(radix) * radix) };
+        self.len()
+            * (self.cuts.iter().map(|&radix| step(radix)).sum::<usize>() + step(self.block / 256))
     }
 }

@@ -3,11 +3,10 @@
 use hip::Result;
 use hip::prelude::*;
 use num_complex::Complex;
-use num_traits::{One, Zero};
+use num_traits::Zero;
 
 use super::signals::{Cursor, Signals};
 use crate::Real;
-use crate::block::butterfly::SLOTS;
 use crate::block::{Bin, Fft, Layout, Plan, Sample, THREADS};
 use crate::real::{Pair, complex, times};
 
@@ -19,96 +18,84 @@ pub struct Job<T> {
     pub count: u64,
 }
 
-/// Queues the kernel. `change` gets each bin, numbered within the batch and the whole spectrum.
+impl<T: Real> Job<T> {
+    /// For `values` that make up signals of `len` each.
+    pub fn in_place(start: *const Pair<T>, values: usize, len: usize) -> Self {
+        let signals = Signals::packed(start, len);
+        Self { from: signals, to: signals, count: (values / len) as u64 }
+    }
+}
+
+/// Queues the kernel. `change` gets each bin, with its signal numbered within the batch.
 ///
-/// With `HALVES` of 2 a signal is twice as long as the plan's. Its even bins are then the transform of the
-/// sum of its halves, and its odd bins that of their difference times twiddle factors. The block makes one
-/// and then the other.
-///
-/// `weights` multiply the values on the way in, with a row for each half, and then those on the way out.
-/// They hold those twiddle factors. If they are empty, all are 1.
+/// With `IS_PADDED`, the signals are at most half as long as the plan's, and `weights` multiply their values
+/// on the way in and on the way out.
 ///
 /// # Safety
 /// The signals must be valid until the work is over. Those of `to` must be those of `from`, or lie apart.
-pub unsafe fn launch<T: Real, F: Fn(Bin, Complex<T>) -> Complex<T>, const HALVES: usize>(
+/// With `IS_PADDED`, there must be a weight for each value of a signal.
+pub unsafe fn launch<T: Real, F: Fn(Bin, Complex<T>) -> Complex<T>, const IS_PADDED: bool>(
     stream: &Stream,
     plan: &Plan<T>,
     job: Job<T>,
-    weights: [&Slice<Pair<T>>; 2],
+    weights: &Slice<Pair<T>>,
     change: impl Func<F>,
     witness: &mut Slice<u8>,
 ) -> Result<()> {
     let (layout, twiddles) = (plan.layout(), plan.twiddles());
     // SAFETY: the caller's duty.
-    unsafe {
-        convolve_rows::<T, F, HALVES>(
-            job, layout, twiddles, weights[0], weights[1], change, witness,
-        )
-    }
-    .launch(stream, plan.shape(job.count as usize))
+    let launch = unsafe {
+        match layout.is_long() {
+            false => convolve_rows::<T, F, IS_PADDED, false>(
+                job, layout, twiddles, weights, change, witness,
+            ),
+            true => convolve_rows::<T, F, IS_PADDED, true>(
+                job, layout, twiddles, weights, change, witness,
+            ),
+        }
+    };
+    launch.launch(stream, plan.shape(job.count as usize))
 }
 
-#[hip::kernel(max_threads = THREADS, min_blocks = if size_of::<T>() == 4 { 4 - HALVES } else { 3 - HALVES })]
-unsafe fn convolve_rows<T: Real, F: Fn(Bin, Complex<T>) -> Complex<T>, const HALVES: usize>(
+#[hip::kernel(max_threads = THREADS, min_blocks = if IS_LONG { 8 } else { 16 } / size_of::<T>())]
+unsafe fn convolve_rows<
+    T: Real,
+    F: Fn(Bin, Complex<T>) -> Complex<T>,
+    const IS_PADDED: bool,
+    const IS_LONG: bool,
+>(
     job: Job<T>,
     layout: Layout,
     twiddles: &[Pair<T>],
-    weights_in: &[Pair<T>],
-    weights_out: &[Pair<T>],
+    weights: &[Pair<T>],
     change: F,
     _witness: Scatter<u8>,
 ) {
-    // Halves are always of the longest plan. Knowing that, the compiler drops the other radices.
-    let layout = if HALVES == 2 { Layout::LONGEST } else { layout };
-    let fft = Fft::new(layout, twiddles, shared!([Pair<T>]));
-    let (first, len) = (block_idx().x * layout.signals(), layout.len() as u32);
+    // This only spares the build the code.
+    assert!(!(IS_LONG && hip::arch::is_amd()), "there are no long plans on AMD");
+    let first = block_idx().x * layout.signals();
     let count = job.count.saturating_sub(first as u64).min(layout.signals() as u64) as u32;
-    let mut kept = [Complex::zero(); SLOTS];
+    let [from, to] =
+        [job.from, job.to].map(|signals| signals.skip(first).at(count, thread_idx().x as u32));
 
-    for half in 0..HALVES {
-        let [from, to] =
-            [job.from, job.to].map(|signals| signals.skip(first).at(count, thread_idx().x as u32));
-        let weight = |weights: &[Pair<T>], cursor: Cursor<T>, sample: Sample| {
-            // SAFETY: the host gives whole rows, or none.
-            let read =
-                || complex(unsafe { *weights.get_unchecked(half * len as usize + sample.index) });
-            if !weights.is_empty() & cursor.reaches(sample.offset as u32) {
-                read()
-            } else {
-                Complex::one()
-            }
-        };
-        let load = |sample: Sample| {
-            // SAFETY: the host's duty.
-            let get = |shift| unsafe { from.get(sample.signal, sample.offset as u32 + shift) };
-            let value = match (HALVES, half) {
-                (1, _) => get(0),
-                (_, 0) => get(0) + get(len),
-                _ => get(0) - get(len),
-            };
-            times(value, weight(weights_in, from, sample))
-        };
-        let change = |Bin { signal, frequency, position }, value| {
-            let (frequency, position) = (frequency * HALVES + half, half * len as usize + position);
-            let bin = Bin { signal: first + signal, frequency, position };
-            if signal < count as usize { change(bin, value) } else { value }
-        };
-        let store = |sample: Sample, value| {
+    let weighted = |value, cursor: Cursor<T>, sample: Sample| {
+        // SAFETY: the host's duty.
+        let read = || complex(unsafe { *weights.get_unchecked(sample.index) });
+        let weight = || if cursor.reaches(sample.offset as u32) { read() } else { Complex::zero() };
+        if IS_PADDED { times(value, weight()) } else { value }
+    };
+    let load = |sample: Sample| match IS_PADDED && sample.is_late {
+        true => Complex::zero(),
+        // SAFETY: the host's duty.
+        false => weighted(unsafe { from.get(sample.signal, sample.offset as u32) }, from, sample),
+    };
+    let store = |sample: Sample, value| {
+        if !(IS_PADDED && sample.is_late) {
             // SAFETY: the host's duty. The block has loaded all of its signals, and no other has them.
-            let set = |shift, value| unsafe {
-                to.set(sample.signal, sample.offset as u32 + shift, value)
-            };
-            let (value, kept) =
-                (times(value, weight(weights_out, to, sample)), &mut kept[sample.offset / THREADS]);
-            match (HALVES, half) {
-                (1, _) => set(0, value),
-                (_, 0) => *kept = value,
-                _ => {
-                    set(0, *kept + value);
-                    set(len, *kept - value);
-                }
-            }
-        };
-        fft.filter(load, change, store);
-    }
+            unsafe { to.set(sample.signal, sample.offset as u32, weighted(value, to, sample)) };
+        }
+    };
+    let change = |bin: Bin, value| change(Bin { signal: first + bin.signal, ..bin }, value);
+    Fft::<T, IS_LONG>::new(layout, count as usize, twiddles, shared!([Pair<T>]))
+        .filter(load, change, store);
 }
