@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::Result;
+use bytemuck::Pod;
 use fastrand::Rng;
 use hip::{Buffer, Stream, Value};
 
@@ -70,6 +71,22 @@ impl Bench {
     ) -> Result<Buffer<T>> {
         let mut rng = self.rng(purpose);
         Ok(self.stream.upload(&(0..len).map(|_| draw(&mut rng)).collect::<Vec<_>>())?)
+    }
+
+    /// As [`random`](Self::random), but quicker for a large buffer: the values repeat after a million.
+    pub fn repeating<T: Value + Pod>(
+        &self,
+        purpose: &str,
+        len: usize,
+        draw: impl Fn(&mut Rng) -> T,
+    ) -> Result<Buffer<T>> {
+        let (period, mut all) =
+            (self.random(purpose, 1_000_003.min(len), draw)?, self.stream.unspecified(len)?);
+        for start in (0..len).step_by(period.len()) {
+            let part = period.len().min(len - start);
+            self.stream.copy(&mut all[start..][..part], &period[..part])?;
+        }
+        Ok(all)
     }
 
     /// Times both sides in turns with the device's events, and keeps their medians.

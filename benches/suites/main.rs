@@ -5,6 +5,7 @@ mod bench;
 mod blas;
 mod cpu;
 mod cuda;
+mod fft;
 mod kernels;
 mod results;
 mod runtime;
@@ -32,6 +33,9 @@ const SUITES: &[(&str, Platform, Suite)] = &[
     ("gemm-batched-floor", Platform::Nvidia, blas::gemm::batched_floor),
     ("gemm-skinny", Platform::Nvidia, blas::gemm::skinny),
     ("blas", Platform::Nvidia, blas::routines::run),
+    ("fft-awkward", Platform::Nvidia, fft::awkward),
+    ("fft-convolve", Platform::Nvidia, fft::convolve),
+    ("fft", Platform::Nvidia, fft::kinds),
 ];
 
 #[derive(Parser)]

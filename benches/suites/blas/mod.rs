@@ -108,7 +108,7 @@ numbers! {
 
 /// Numbers between -1 and 1.
 fn random<T: Number>(bench: &Bench, purpose: &str, len: usize) -> Result<Buffer<T>> {
-    bench.random(purpose, len, |rng| T::of(2.0 * rng.f64() - 1.0, 2.0 * rng.f64() - 1.0))
+    bench.repeating(purpose, len, |rng| T::of(2.0 * rng.f64() - 1.0, 2.0 * rng.f64() - 1.0))
 }
 
 /// Compares two results at their start and their end.

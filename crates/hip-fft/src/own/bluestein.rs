@@ -35,9 +35,7 @@ impl<T: Real> Bluestein<T> {
         T::fill_roots(stream, Roots { first: len + 1, ..roots }, back)?;
         let filter = Signals::packed(chirp.as_ptr(), chirp.len());
         // SAFETY: the kernels read the chirp by its pointer.
-        let spectrum = unsafe {
-            stream.using(&[chirp.reading()], || cyclic.spectrum(stream, filter, scale))
-        }??;
+        let spectrum = unsafe { cyclic.spectrum(stream, filter, chirp.reading(), scale) }?;
         Ok(Some(Self {
             weights: Roots { chirp: rate, ..roots }.table(stream, len)?,
             cyclic,

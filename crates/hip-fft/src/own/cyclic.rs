@@ -37,11 +37,12 @@ impl<T: Real> Cyclic<T> {
     /// With a `scale` of 1, that makes the plain convolution.
     ///
     /// # Safety
-    /// The signal must be valid until the work is over.
+    /// The signal must lie in the memory that is `used`.
     pub unsafe fn spectrum(
         &self,
         stream: &Stream,
         from: Signals<T>,
+        used: hip::Use,
         scale: f64,
     ) -> Result<Buffer<Pair<T>>> {
         // Cuts take the same steps as a block does, and need no kernel of their own.
@@ -68,7 +69,7 @@ impl<T: Real> Cyclic<T> {
             })
         };
         // SAFETY: the first cut writes all of it, by its pointer.
-        unsafe { stream.using(&[work.overwriting()], transform) }??;
+        unsafe { stream.using(&[used, work.overwriting()], transform) }??;
         T::arrange(
             stream,
             &work,
@@ -81,8 +82,11 @@ impl<T: Real> Cyclic<T> {
 
     /// Multiplies each signal's spectrum by `spectrum`.
     ///
+    /// Unless `weights` are empty, there is one for each value of a signal, which is at most half the length.
+    /// They multiply the values on the way in and on the way out.
+    ///
     /// # Safety
-    /// As [`filter`](Self::filter).
+    /// The signals must be valid until the work is over. Those of `to` must be those of `from`, or lie apart.
     pub unsafe fn convolve(
         &self,
         stream: &Stream,
@@ -97,34 +101,15 @@ impl<T: Real> Cyclic<T> {
             // SAFETY: the spectrum has each bin.
             times(value, complex(unsafe { spectrum.as_ptr().add(row).add(bin.position).read() }))
         });
-        // SAFETY: the caller's duty.
-        unsafe { self.filter(stream, job, weights, multiply, &mut stream.zeros(0)?) }
-    }
-
-    /// Goes forward, applies `change`, and comes back with no scaling. Only where the route has no cuts
-    /// are a bin's signal and frequency those of the job.
-    ///
-    /// Unless `weights` are empty, there is one for each value of a signal, which is at most half the length.
-    /// They multiply the values on the way in and on the way out.
-    ///
-    /// # Safety
-    /// The signals must be valid until the work is over. Those of `to` must be those of `from`, or lie apart.
-    pub unsafe fn filter<F: Fn(Bin, Complex<T>) -> Complex<T>>(
-        &self,
-        stream: &Stream,
-        job: Job<T>,
-        weights: &Slice<Pair<T>>,
-        change: impl Func<F>,
-        witness: &mut Slice<u8>,
-    ) -> Result<()> {
+        let witness = &mut stream.zeros(0)?;
         // SAFETY: the caller's duty, or the signals are in the scratch buffer.
         let mut filter_rows = |job| unsafe {
             match self.cuts.is_empty() && !weights.is_empty() {
                 true => {
-                    rows::launch::<T, F, true>(stream, &self.plan, job, weights, change, witness)
+                    rows::launch::<T, _, true>(stream, &self.plan, job, weights, multiply, witness)
                 }
                 false => {
-                    rows::launch::<T, F, false>(stream, &self.plan, job, weights, change, witness)
+                    rows::launch::<T, _, false>(stream, &self.plan, job, weights, multiply, witness)
                 }
             }
         };

@@ -5,8 +5,9 @@ mod cyclic;
 mod long;
 mod roots;
 mod route;
-mod rows;
+pub mod rows;
 mod signals;
+mod wins;
 
 pub use bluestein::Bluestein;
 pub use cyclic::Cyclic;
@@ -17,9 +18,10 @@ pub use roots::Roots;
 pub use route::Route;
 pub use rows::Job;
 pub use signals::Signals;
+pub use wins::{is_awkward, wins};
 
-use crate::Real;
 use crate::real::Pair;
+use crate::{Complex, Real};
 
 /// The calls whose kernels take no closure of the user's, and so are compiled once, in this crate.
 pub trait Kernels: Sized {
@@ -36,6 +38,12 @@ pub trait Kernels: Sized {
     ) -> Result<()>
     where
         Self: Real;
+
+    fn multiply_spectra(
+        stream: &Stream,
+        filter: &Slice<Complex<Self>>,
+        spectra: &mut Slice<Complex<Self>>,
+    ) -> Result<()>;
 
     /// # Safety
     /// As [`Cut::launch`].
@@ -74,6 +82,16 @@ macro_rules! kernels {
             #[inline(never)]
             fn arrange(stream: &Stream, from: &Slice<Pair<Self>>, radices: [usize; 2], scale: Self, to: &mut Slice<Pair<Self>>) -> Result<()> {
                 cyclic::arrange(from, radices, scale, to).launch(stream, from.len())
+            }
+
+            #[inline(never)]
+            fn multiply_spectra(
+                stream: &Stream,
+                filter: &Slice<Complex<Self>>,
+                spectra: &mut Slice<Complex<Self>>,
+            ) -> Result<()> {
+                let len = spectra.len();
+                crate::convolution::multiply_spectra(filter, spectra).launch(stream, len)
             }
 
             #[inline(never)]

@@ -67,7 +67,10 @@ impl Plan {
 
     /// The bytes of workspace that the calls so far have needed.
     pub fn workspace_bytes(&self) -> usize {
-        self.state().workspace.as_ref().map_or(0, |workspace| workspace.len() * size_of::<state::Unit>())
+        self.state()
+            .workspace
+            .as_ref()
+            .map_or(0, |workspace| workspace.len() * size_of::<state::Unit>())
     }
 
     /// Does now what the first call in this direction would, if that is out of place and keeps its input.
