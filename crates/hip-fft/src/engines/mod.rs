@@ -9,9 +9,9 @@ mod vendor;
 
 use hip::{Device, Error, Platform, Result, Stream};
 
-use crate::Engine;
 use crate::grid::Grid;
 use crate::problem::{Number, Problem};
+use crate::{Engine, own};
 
 /// A maker of transforms. What it cannot do, the plan does for it with copies.
 pub trait Backend: Sync {
@@ -64,8 +64,16 @@ pub fn choose(
     match named {
         Some(engine) => find(engine),
         None if device.platform() == Platform::Cpu => find(Engine::Cpu),
+        None if is_ours(device, problem) => find(Engine::Own),
         None => find(Engine::Vendor).or_else(|_| find(Engine::Own)),
     }
+}
+
+fn is_ours(device: &Device, problem: &Problem) -> bool {
+    let [count, 1, 1, len] = problem.signals.shape else { return false };
+    let wins = if problem.number.bytes() == 4 { own::wins::<f32> } else { own::wins::<f64> };
+    let is_contiguous = [problem.signals, problem.spectra].iter().all(|grid| grid.strides[3] == 1);
+    !problem.is_real && is_contiguous && wins(device, len, count)
 }
 
 fn backend(device: &Device, engine: Engine, number: Number) -> Result<&'static dyn Backend> {

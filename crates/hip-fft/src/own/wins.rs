@@ -22,8 +22,12 @@ fn without_factors(mut len: usize, largest: usize) -> usize {
     len
 }
 
-/// For complex signals of `len` values.
-pub fn wins<T: Real>(device: &Device, len: usize) -> bool {
+/// For `count` complex signals of `len` values.
+pub fn wins<T: Real>(device: &Device, len: usize, count: usize) -> bool {
+    // Smaller batches, in which the latency of a block counts, have not been measured.
+    if len.saturating_mul(count) < 1 << 20 {
+        return false;
+    }
     if device.platform() != Platform::Nvidia || without_factors(len, 61) == 1 || len > 1 << 17 {
         return false;
     }
