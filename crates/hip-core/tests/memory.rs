@@ -113,3 +113,17 @@ fn a_buffer_belongs_to_its_device() -> Result<()> {
     assert_eq!(on_cpu.to_vec()?, [1]);
     Ok(())
 }
+
+#[test]
+fn a_cast_shows_the_same_bytes_in_elements_of_another_size() -> Result<()> {
+    let mut pairs = stream()?.upload(&[[1u32, 2], [3, 4]])?;
+    stream()?.fill(&mut pairs.cast_mut::<u32>()[1..3], 0)?;
+    assert_eq!(pairs.cast::<[u32; 4]>().to_vec()?, [[1, 0, 0, 4]]);
+    Ok(())
+}
+
+#[test]
+#[should_panic = "cannot cast 12 bytes to elements of 8"]
+fn a_cast_needs_a_whole_number_of_elements() {
+    stream().unwrap().zeros::<u32>(3).unwrap().cast::<[u32; 2]>();
+}

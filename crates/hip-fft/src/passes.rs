@@ -1,7 +1,7 @@
 //! The passes over memory that go before and after an engine's transforms.
 
 use hip::prelude::*;
-use hip::{DevicePtr, Result};
+use hip::{DevicePtr, Lanes, Result};
 use num_complex::Complex;
 
 use crate::Real;
@@ -34,15 +34,30 @@ impl Move {
     /// # Safety
     /// Both arrays must be valid until the work is over. They must be the same, or lie apart.
     pub unsafe fn queue(&self, stream: &Stream, from: *mut u8, to: *mut u8) -> Result<()> {
-        let Self { from: Side { grid, is_real, number }, scale, .. } = *self;
-        let (from, to) = ((DevicePtr::new(from), grid), (DevicePtr::new(to), self.to));
+        let Self { from: side, to: mut target, scale } = *self;
+        let (mut grid, mut bytes) = (side.grid, side.element_bytes());
+        // Wide accesses keep more bytes in flight, which a GPU needs to reach its memory's speed.
+        let is_flat = grid.shape[3] == grid.len() && [grid.strides[3], target.strides[3]] == [1; 2];
+        if is_flat && (from.addr() | to.addr() | side.bytes()).is_multiple_of(16) {
+            (grid, bytes) = (Grid::packed([1, 1, 1, side.bytes() / 16]), 16);
+            target = grid;
+        }
+        let (from, to, len) =
+            ((DevicePtr::new(from), grid), (DevicePtr::new(to), target), grid.len());
         // SAFETY: the caller's duty.
         unsafe {
-            match number {
-                Number::F32 => {
-                    move_elements(from, to, is_real, scale as f32).launch(stream, grid.len())
+            match (side.number, bytes) {
+                (Number::F32, 4) => {
+                    move_elements::<_, 1>(from, to, scale as f32).launch(stream, len)
                 }
-                Number::F64 => move_elements(from, to, is_real, scale).launch(stream, grid.len()),
+                (Number::F32, 8) => {
+                    move_elements::<_, 2>(from, to, scale as f32).launch(stream, len)
+                }
+                (Number::F32, _) => {
+                    move_elements::<_, 4>(from, to, scale as f32).launch(stream, len)
+                }
+                (Number::F64, 8) => move_elements::<_, 1>(from, to, scale).launch(stream, len),
+                (Number::F64, _) => move_elements::<_, 2>(from, to, scale).launch(stream, len),
             }
         }
     }
@@ -51,16 +66,13 @@ impl Move {
 type Placed = (DevicePtr<u8>, Grid);
 
 #[hip::kernel]
-unsafe fn move_elements<T: Real>(from: Placed, to: Placed, is_real: bool, scale: T) {
+unsafe fn move_elements<T: Real + Lanes<N>, const N: usize>(from: Placed, to: Placed, scale: T) {
     for place in (global_id()..from.1.len()).step_by(global_size()) {
         let indices = from.1.indices(place);
         // SAFETY: the caller's duty, and one thread has each element.
         unsafe {
-            if is_real {
-                *element::<T>(to, indices) = *element::<T>(from, indices) * scale;
-            } else {
-                *element(to, indices) = pair(complex(*element::<Pair<T>>(from, indices)) * scale);
-            }
+            *element(to, indices) =
+                (*element::<Vector<T, N>>(from, indices)).map(|part| part * scale);
         }
     }
 }

@@ -14,8 +14,8 @@ use crate::{Engine, Real};
 /// Transforms between signals whose elements are `S` and spectra of `Complex<T>`. A
 /// [`Transform`](crate::Transform) makes it.
 ///
-/// Each call queues its work and returns. Any stream of the plan's device can make calls, and they take
-/// effect one after another, since they share the plan's workspace.
+/// Each call queues its work and returns. Any stream of the plan's device can make calls. Where they
+/// share the plan's workspace, they take effect one after another.
 ///
 /// # Errors
 /// A call fails if a slice has the wrong length, if complex values are not aligned to their whole size, or if
@@ -23,6 +23,8 @@ use crate::{Engine, Real};
 #[derive(Debug)]
 pub struct Plan<T, S> {
     raw: raw::Plan,
+    signals: Extent,
+    spectra: Extent,
     elements: PhantomData<fn(S) -> T>,
 }
 
@@ -34,17 +36,18 @@ pub type RealPlan<T> = Plan<T, T>;
 
 impl<T: Real, S> Plan<T, S> {
     pub(crate) fn new(raw: raw::Plan) -> Self {
-        Self { raw, elements: PhantomData }
+        let [signals, spectra] = [raw.problem.signals, raw.problem.spectra].map(Extent::of);
+        Self { raw, signals, spectra, elements: PhantomData }
     }
 
     /// The elements that a batch of signals takes. With strides, a slice may be longer.
     pub fn signal_len(&self) -> usize {
-        self.raw.problem.signals.span()
+        self.signals.len
     }
 
     /// Likewise for the spectra.
     pub fn spectrum_len(&self) -> usize {
-        self.raw.problem.spectra.span()
+        self.spectra.len
     }
 
     /// The engine that was named or chosen.
@@ -98,14 +101,13 @@ impl<T: Real, S> Plan<T, S> {
         from: Source,
         to: &mut Slice<E>,
     ) -> Result<()> {
-        let problem = &self.raw.problem;
-        let (signals, spectra) = (("signals", &problem.signals), ("spectra", &problem.spectra));
-        let (input, output) =
-            if direction == Forward { (signals, spectra) } else { (spectra, signals) };
-        check_len(input, from.len)?;
-        check_len(output, to.len())?;
+        let sides = [("signals", self.signals), ("spectra", self.spectra)];
+        let [(from_name, input), (to_name, output)] =
+            if direction == Forward { sides } else { [sides[1], sides[0]] };
+        input.check(from_name, from.len)?;
+        output.check(to_name, to.len())?;
         let start = to.as_mut_ptr().cast();
-        let written = if to.len() == output.1.len() { to.overwriting() } else { to.writing() };
+        let written = if output.is_packed { to.overwriting() } else { to.writing() };
         // SAFETY: both slices are long enough, and one is borrowed mutably, so they lie apart.
         unsafe {
             self.raw.queue(stream, direction, from.start, start, from.input, [from.used, written])
@@ -118,14 +120,10 @@ impl<T: Real, S> Plan<T, S> {
         direction: Direction,
         values: &mut Slice<Complex<T>>,
     ) -> Result<()> {
-        let (problem, per_value) = (&self.raw.problem, size_of::<Complex<T>>() / size_of::<S>());
-        let (signals, spectra) = (self.signal_len().div_ceil(per_value), self.spectrum_len());
-        let (grid, len) = if signals > spectra {
-            (&problem.signals, signals)
-        } else {
-            (&problem.spectra, spectra)
-        };
-        check_span("values", values.len(), len, grid.is_packed())?;
+        let len = self.signals.len.div_ceil(size_of::<Complex<T>>() / size_of::<S>());
+        let larger =
+            if len > self.spectra.len { Extent { len, ..self.signals } } else { self.spectra };
+        larger.check("values", values.len())?;
         let start = values.as_mut_ptr().cast();
         // SAFETY: the slice is long enough for either layout.
         unsafe {
@@ -193,20 +191,30 @@ impl<'a> Source<'a> {
     }
 }
 
-#[inline]
-fn check_len((argument, grid): (&'static str, &Grid), len: usize) -> Result<()> {
-    check_span(argument, len, grid.span(), grid.is_packed())
+/// The elements that a slice must have.
+#[derive(Clone, Copy, Debug)]
+struct Extent {
+    len: usize,
+    /// Otherwise it may have more.
+    is_packed: bool,
 }
 
-#[inline]
-fn check_span(argument: &'static str, len: usize, expected: usize, is_exact: bool) -> Result<()> {
-    if is_exact && len != expected {
-        return Err(Error::WrongLength { argument, len, expected });
+impl Extent {
+    fn of(grid: Grid) -> Self {
+        Self { len: grid.span(), is_packed: grid.is_packed() }
     }
-    ensure!(
-        len >= expected,
-        argument,
-        "it has {len} elements, but the strides reach over {expected}"
-    );
-    Ok(())
+
+    #[inline]
+    fn check(self, argument: &'static str, len: usize) -> Result<()> {
+        let expected = self.len;
+        if self.is_packed && len != expected {
+            return Err(Error::WrongLength { argument, len, expected });
+        }
+        ensure!(
+            len >= expected,
+            argument,
+            "it has {len} elements, but the strides reach over {expected}"
+        );
+        Ok(())
+    }
 }

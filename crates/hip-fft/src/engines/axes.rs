@@ -36,7 +36,7 @@ fn rows(grid: Grid) -> Grid {
 }
 
 impl<T: Real> Backend for ByAxes<T> {
-    fn takes(&self, grid: &Grid) -> bool {
+    fn takes(&self, Side { grid, .. }: &Side) -> bool {
         are_rows(grid) || grid.is_packed()
     }
 

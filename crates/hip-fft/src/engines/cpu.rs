@@ -6,12 +6,12 @@ use hip::{Result, Stream};
 use num_complex::Complex;
 use rayon::prelude::*;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
+use rustfft::{Fft, FftDirection, FftNum, FftPlanner, FftPlannerScalar};
 
 use super::axes::Rows;
 use crate::Real;
 use crate::own::{Job, Signals};
-use crate::problem::Problem;
+use crate::problem::{Number, Problem};
 
 /// Fewer values than this are not worth another core's time.
 const LEAST_SHARE: usize = 1 << 14;
@@ -21,6 +21,8 @@ enum Kind<T> {
     Complex(Arc<dyn Fft<T>>),
     FromReal(Arc<dyn RealToComplex<T>>),
     ToReal(Arc<dyn ComplexToReal<T>>),
+    /// A real transform as a complex one of the same length.
+    Widened(Arc<dyn Fft<T>>),
 }
 
 #[derive(Clone)]
@@ -31,14 +33,29 @@ struct Host<T> {
 
 pub fn prepare<T: Real + FftNum>(_: &Stream, problem: &Problem) -> Result<Box<dyn Rows<T>>> {
     let len = problem.signals.shape[3];
-    let complex = |direction| Kind::Complex(FftPlanner::new().plan_fft(len, direction));
+    let direction =
+        if problem.is_inverse() { FftDirection::Inverse } else { FftDirection::Forward };
+    // There the vectorised plans, which are also those of `realfft`, reach errors of 2e-15: twice the scalar ones'.
+    let is_delicate = problem.number == Number::F64 && len > 1 << 15 && !is_smooth(len);
+    let scalar = || FftPlannerScalar::new().plan_fft(len, direction);
     let kind = match (problem.is_real, problem.is_inverse()) {
-        (false, false) => complex(FftDirection::Forward),
-        (false, true) => complex(FftDirection::Inverse),
+        (false, _) if is_delicate => Kind::Complex(scalar()),
+        (true, _) if is_delicate => Kind::Widened(scalar()),
+        (false, _) => Kind::Complex(FftPlanner::new().plan_fft(len, direction)),
         (true, false) => Kind::FromReal(RealFftPlanner::new().plan_fft_forward(len)),
         (true, true) => Kind::ToReal(RealFftPlanner::new().plan_fft_inverse(len)),
     };
     Ok(Box::new(Host { kind, scale: T::nearest(problem.scale) }))
+}
+
+/// Whether the library has a butterfly for each prime factor.
+fn is_smooth(mut len: usize) -> bool {
+    for factor in 2..=31 {
+        while len.is_multiple_of(factor) {
+            len /= factor;
+        }
+    }
+    len == 1
 }
 
 impl<T: Real + FftNum> Rows<T> for Host<T> {
@@ -83,12 +100,41 @@ impl<T: Real + FftNum> Host<T> {
                     let done = fft.process_with_scratch(first(from), first(to), scratch);
                     assert!(matches!(done, Ok(()) | Err(realfft::FftError::InputValues(..))));
                 }
+                Kind::Widened(fft) => {
+                    scratch.resize(fft.len() + fft.get_inplace_scratch_len(), zero);
+                    let (row, scratch) = scratch.split_at_mut(fft.len());
+                    widen(from, row);
+                    fft.process_with_scratch(row, scratch);
+                    narrow(row, to);
+                }
             }
             if self.scale != T::one() {
                 first::<T, T>(to).iter_mut().for_each(|number| *number = *number * self.scale);
             }
         }
     }
+}
+
+/// Fills a row with a real signal, or with half a spectrum and its mirror image.
+///
+/// # Safety
+/// The first signal must be valid.
+unsafe fn widen<T: Real + FftNum>(from: Signals<T>, row: &mut [Complex<T>]) {
+    let (cursor, len) = (from.at(1, 0), row.len());
+    for (index, value) in row.iter_mut().enumerate() {
+        // SAFETY: the caller's duty.
+        let get = |index: usize| unsafe { cursor.get(0, index as u32) };
+        *value = if index < from.len as usize { get(index) } else { get(len - index).conj() };
+    }
+}
+
+/// Keeps a row's real parts, or its first half.
+///
+/// # Safety
+/// The first signal must be valid, and this thread's alone.
+unsafe fn narrow<T: Real>(row: &[Complex<T>], to: Signals<T>) {
+    // SAFETY: the caller's duty.
+    (0..).zip(row).for_each(|(index, &value)| unsafe { to.at(1, 0).set(0, index, value) });
 }
 
 /// The first signal, as real or complex numbers.

@@ -9,14 +9,13 @@ mod vendor;
 
 use hip::{Device, Error, Platform, Result, Stream};
 
-use crate::grid::Grid;
-use crate::problem::{Number, Problem};
+use crate::problem::{Number, Problem, Side};
 use crate::{Engine, own};
 
 /// A maker of transforms. What it cannot do, the plan does for it with copies.
 pub trait Backend: Sync {
     /// Whether it reads and writes this layout. It must take a packed one.
-    fn takes(&self, grid: &Grid) -> bool;
+    fn takes(&self, side: &Side) -> bool;
     /// Whether it can take this problem, which is in place.
     fn works_in_place(&self, _: &Problem) -> bool {
         true
@@ -24,6 +23,10 @@ pub trait Backend: Sync {
     /// Whether it may write to its input, even out of place.
     fn destroys(&self, problem: &Problem) -> bool {
         problem.is_real_inverse()
+    }
+    /// Whether it may write next to the elements of its output, out of place.
+    fn spills(&self, _: &Problem) -> bool {
+        false
     }
     /// Whether it applies a problem's scale.
     fn scales(&self) -> bool {

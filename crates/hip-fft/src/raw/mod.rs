@@ -67,10 +67,7 @@ impl Plan {
 
     /// The bytes of workspace that the calls so far have needed.
     pub fn workspace_bytes(&self) -> usize {
-        self.state()
-            .workspace
-            .as_ref()
-            .map_or(0, |workspace| workspace.len() * size_of::<state::Unit>())
+        self.state().workspace_bytes()
     }
 
     /// Does now what the first call in this direction would, if that is out of place and keeps its input.
@@ -121,9 +118,9 @@ impl Plan {
         [first, second]: [Use; 2],
     ) -> Result<()> {
         let (from, pair) = (from.cast_mut(), 2 * self.problem.number.bytes());
-        let sides = Problem { direction, ..self.problem }.sides();
-        for (argument, pointer, side) in [("from", from, &sides[0]), ("to", to, &sides[1])] {
-            let bytes = side.element_bytes();
+        let signal = if self.problem.is_real { pair / 2 } else { pair };
+        let sizes = if direction == Direction::Forward { [signal, pair] } else { [pair, signal] };
+        for (argument, pointer, bytes) in [("from", from, sizes[0]), ("to", to, sizes[1])] {
             let is_aligned = pointer.addr() & (bytes - 1) == 0;
             ensure!(
                 is_aligned,
@@ -141,15 +138,14 @@ impl Plan {
         )?;
         state.was_captured |= stream.is_capturing();
         let (steps, engine) = state.calls[key].as_deref().expect("it is ready");
-        let (engine, workspace) =
-            (&mut *state.engines[*engine], state.workspace.as_mut().expect("it is ready"));
-        let places = Places { from, to, work: workspace.as_mut_ptr().cast() };
+        let engine = &mut *state.engines[*engine];
+        let (work, third, count) = match &mut state.workspace {
+            Some(workspace) => (workspace.as_mut_ptr().cast(), workspace.overwriting(), 3),
+            None => (std::ptr::null_mut(), Use::default(), 2),
+        };
+        let (uses, places) = ([first, second, third], Places { from, to, work });
         // SAFETY: the caller's duty, and the workspace is large enough for these steps.
-        unsafe {
-            stream.using(&[first, second, workspace.overwriting()], || {
-                steps.queue(stream, engine, places)
-            })
-        }?
+        unsafe { stream.using(&uses[..count], || steps.queue(stream, engine, places)) }?
     }
 
     /// Prepares a kind of call, unless that has been done, and gives its number.

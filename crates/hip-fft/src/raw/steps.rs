@@ -35,15 +35,15 @@ impl Steps {
         call: Call,
         is_hermitian: bool,
     ) -> Self {
-        let mut is_staged = problem
-            .sides()
-            .map(|side| !backend.takes(&side.grid) || (side.is_real && call.is_offset));
+        let mut is_staged =
+            problem.sides().map(|side| !backend.takes(&side) || (side.is_real && call.is_offset));
         if !call.is_in_place {
             is_staged[0] |= call.input == Input::Keep && backend.destroys(&problem);
         } else if is_staged == [false; 2] {
             let in_place = problem.in_place().filter(|problem| backend.works_in_place(problem));
             (is_staged[0], problem) = (in_place.is_none(), in_place.unwrap_or(problem));
         }
+        is_staged[1] |= !problem.is_in_place && backend.spills(&problem);
 
         let ([from, to], mut staged_bytes) = (problem.sides(), 0);
         let mut stage = |side: Side, is_staged: bool| {

@@ -41,8 +41,8 @@ impl Case {
 
     /// The failures in both precisions and both directions.
     pub fn failures(&self, engines: &[Engine], ways: &[Way]) -> Vec<String> {
-        let references =
-            [Forward, Inverse].map(|to| Reference::new(&self.shape, self.count, self.is_real, to));
+        let reference = |to| Reference::new(&self.shape, self.count, self.is_real, to);
+        let references: [_; 2] = rayon::join(|| reference(Forward), || reference(Inverse)).into();
         let both = |&engine: &Engine| {
             [
                 self.failures_in::<f32>(engine, ways, &references),

@@ -64,6 +64,7 @@ fn strides_and_gaps() {
     };
     let cases = [
         each(&[16], &[21, 1], &[19, 1]),
+        each(&[6, 8], &[54, 9, 1], &[]),
         // Interleaved signals.
         each(&[16], &[1, 3], &[1, 3]),
         each(&[6, 8], &[130, 20, 2], &[60, 9, 1]),

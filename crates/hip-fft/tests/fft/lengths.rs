@@ -19,7 +19,10 @@ fn check(engines: &[Engine], lengths: Vec<usize>, has_real: impl Fn(usize) -> bo
     let pool = rayon::ThreadPoolBuilder::new().build().unwrap();
     let failures = |(len, is_real)| {
         // Short signals come in batches, so that the error is a mean of many.
-        Case::new(&[len], 64usize.div_ceil(len), is_real).failures(engines, &[Way::Keeping])
+        let case = Case::new(&[len], 64usize.div_ceil(len), is_real);
+        let failures = case.failures(engines, &[Way::Keeping]);
+        failures.iter().for_each(|failure| println!("{failure}"));
+        failures
     };
     assert_none(
         pool.install(|| {
@@ -37,6 +40,11 @@ fn sample(count: usize, bits: std::ops::Range<u32>) -> Vec<usize> {
 #[test]
 fn a_few_lengths_in_the_library() {
     check(&[library()], [vec![1, 3, 4, 97, 256, 1000], sample(13, 0..13)].concat(), |_| true);
+}
+
+#[test]
+fn a_long_signal_with_a_large_factor_in_the_library() {
+    check(&[library()], vec![2 * 16411], |_| true);
 }
 
 #[test]
