@@ -6,7 +6,8 @@ use hip::{Result, Stream};
 use num_complex::Complex;
 use rayon::prelude::*;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::{Fft, FftDirection, FftNum, FftPlanner, FftPlannerScalar};
+use rustfft::algorithm::BluesteinsAlgorithm;
+use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 use super::axes::Rows;
 use crate::Real;
@@ -35,12 +36,15 @@ pub fn prepare<T: Real + FftNum>(_: &Stream, problem: &Problem) -> Result<Box<dy
     let len = problem.signals.shape[3];
     let direction =
         if problem.is_inverse() { FftDirection::Inverse } else { FftDirection::Forward };
-    // There the vectorised plans, which are also those of `realfft`, reach errors of 2e-15: twice the scalar ones'.
-    let is_delicate = problem.number == Number::F64 && len > 1 << 15 && !is_smooth(len);
-    let scalar = || FftPlannerScalar::new().plan_fft(len, direction);
+    // The library would nest Rader's method, or pad to a rougher length, and its errors then pass 2e-15.
+    let is_delicate = problem.number == Number::F64 && len > 2048 && !is_smooth(len);
+    let padded = || {
+        let inner = FftPlanner::new().plan_fft((2 * len).next_power_of_two(), direction);
+        Arc::new(BluesteinsAlgorithm::new(len, inner))
+    };
     let kind = match (problem.is_real, problem.is_inverse()) {
-        (false, _) if is_delicate => Kind::Complex(scalar()),
-        (true, _) if is_delicate => Kind::Widened(scalar()),
+        (false, _) if is_delicate => Kind::Complex(padded()),
+        (true, _) if is_delicate => Kind::Widened(padded()),
         (false, _) => Kind::Complex(FftPlanner::new().plan_fft(len, direction)),
         (true, false) => Kind::FromReal(RealFftPlanner::new().plan_fft_forward(len)),
         (true, true) => Kind::ToReal(RealFftPlanner::new().plan_fft_inverse(len)),

@@ -32,6 +32,10 @@ pub trait Backend: Sync {
     fn scales(&self) -> bool {
         true
     }
+    /// Whether it can prepare while another stream is capturing.
+    fn is_lazy(&self) -> bool {
+        true
+    }
     /// The stream is not capturing.
     fn prepare(&'static self, stream: &Stream, problem: &Problem) -> Result<Box<dyn Prepared>>;
 }
@@ -39,7 +43,7 @@ pub trait Backend: Sync {
 /// An engine's plan.
 pub trait Prepared: Send {
     fn work_bytes(&self) -> usize;
-    /// Whether it also solves this problem, so that no second plan is needed.
+    /// Whether it also solves this other problem, so that no second plan is needed.
     fn serves(&self, _: &Problem) -> bool {
         false
     }

@@ -48,7 +48,7 @@ impl Plan {
                 (stream.device().clone(), transform);
             let problem = transform.problem(&device, number, is_real)?;
             let (engine, backend) = engines::choose(&device, transform.engine, &problem)?;
-            Ok(Self {
+            let plan = Self {
                 device,
                 problem,
                 norm,
@@ -56,7 +56,11 @@ impl Plan {
                 engine,
                 backend,
                 state: Mutex::default(),
-            })
+            };
+            if !backend.is_lazy() {
+                plan.prepare_engines(stream)?;
+            }
+            Ok(plan)
         })
     }
 
@@ -138,7 +142,7 @@ impl Plan {
         )?;
         state.was_captured |= stream.is_capturing();
         let (steps, engine) = state.calls[key].as_deref().expect("it is ready");
-        let engine = &mut *state.engines[*engine];
+        let engine = &mut *state.engines[*engine].1;
         let (work, third, count) = match &mut state.workspace {
             Some(workspace) => (workspace.as_mut_ptr().cast(), workspace.overwriting(), 3),
             None => (std::ptr::null_mut(), Use::default(), 2),
@@ -169,17 +173,32 @@ impl Plan {
         ];
         let key = bits.into_iter().fold(0, |key, bit| 2 * key + usize::from(bit));
         if state.calls[key].is_none() {
-            let scale =
-                self.norm.scale(direction, self.problem.signals.shape[1..].iter().product());
-            let problem = Problem { direction, scale, ..self.problem };
-            state.add(
-                stream,
-                self.backend,
-                key,
-                Steps::new(self.backend, problem, call, self.is_hermitian),
-            )?;
+            state.add(stream, self.backend, key, self.steps(direction, call))?;
         }
         Ok(key)
+    }
+
+    /// Makes the engine's plans for each kind of call, so that a capture can make the first. The workspace waits.
+    fn prepare_engines(&self, stream: &Stream) -> Result<()> {
+        for direction in [Direction::Forward, Direction::Inverse] {
+            for (input, is_in_place) in
+                [(Input::Keep, false), (Input::Destroy, false), (Input::Destroy, true)]
+            {
+                let steps = self.steps(direction, Call { input, is_in_place, is_offset: false });
+                self.state().engine_for(stream, self.backend, &steps.problem)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn steps(&self, direction: Direction, call: Call) -> Steps {
+        let scale = self.norm.scale(direction, self.problem.signals.shape[1..].iter().product());
+        Steps::new(
+            self.backend,
+            Problem { direction, scale, ..self.problem },
+            call,
+            self.is_hermitian,
+        )
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -1,9 +1,10 @@
 //! What a plan has prepared so far.
 
-use hip::{Buffer, Device, Result, Stream};
+use hip::{Buffer, Device, Error, Result, Stream};
 
 use super::steps::Steps;
 use crate::engines::{Backend, Prepared};
+use crate::problem::Problem;
 use crate::real::Pair;
 
 /// The workspace's elements are aligned for any complex value.
@@ -13,7 +14,7 @@ type Unit = Pair<f64>;
 pub struct State {
     /// For each kind of call that has been made, its steps and which of `engines` it uses.
     pub calls: [Option<Box<(Steps, usize)>>; 16],
-    pub engines: Vec<Box<dyn Prepared>>,
+    pub engines: Vec<(Problem, Box<dyn Prepared>)>,
     /// Every call writes it, and so all are ordered. None until one needs it.
     pub workspace: Option<Buffer<Unit>>,
     pub was_captured: bool,
@@ -28,20 +29,37 @@ impl State {
         key: usize,
         steps: Steps,
     ) -> Result<()> {
-        // Tables must be filled now, and not at each replay.
-        let aside = stream.is_capturing().then(|| stream.device().stream()).transpose()?;
-        let stream = aside.as_ref().unwrap_or(stream);
-        let serving = self.engines.iter().position(|engine| engine.serves(&steps.problem));
-        let index = serving.unwrap_or(self.engines.len());
-        if serving.is_none() {
-            self.engines.push(backend.prepare(stream, &steps.problem)?);
-        }
-        let bytes = steps.staged_bytes + self.engines[index].work_bytes();
+        let index = self.engine_for(stream, backend, &steps.problem)?;
+        let bytes = steps.staged_bytes + self.engines[index].1.work_bytes();
         if bytes > self.workspace_bytes() {
-            self.workspace = Some(stream.unspecified(bytes.div_ceil(size_of::<Unit>()))?);
+            let len = bytes.div_ceil(size_of::<Unit>());
+            self.workspace = Some(outside_capture(stream, |stream| stream.unspecified(len))?);
         }
         self.calls[key] = Some(Box::new((steps, index)));
         Ok(())
+    }
+
+    /// Which of `engines` solves a problem. It prepares one if none does.
+    pub fn engine_for(
+        &mut self,
+        stream: &Stream,
+        backend: &'static dyn Backend,
+        problem: &Problem,
+    ) -> Result<usize> {
+        let mut engines = self.engines.iter();
+        if let Some(index) =
+            engines.position(|(own, engine)| own == problem || engine.serves(problem))
+        {
+            return Ok(index);
+        }
+        if stream.is_capturing() && !backend.is_lazy() {
+            return Err(Error::Capture {
+                action: "make a plan of this vendor's, or its first call at an odd element",
+            });
+        }
+        let engine = outside_capture(stream, |stream| backend.prepare(stream, problem))?;
+        self.engines.push((*problem, engine));
+        Ok(self.engines.len() - 1)
     }
 
     pub fn workspace_bytes(&self) -> usize {
@@ -55,4 +73,9 @@ impl State {
             self.engines.drain(..).for_each(std::mem::forget);
         }
     }
+}
+
+/// Tables must be filled now, and not at each replay.
+fn outside_capture<R>(stream: &Stream, work: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
+    if stream.is_capturing() { work(&stream.device().stream()?) } else { work(stream) }
 }

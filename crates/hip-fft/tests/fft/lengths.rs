@@ -39,12 +39,11 @@ fn sample(count: usize, bits: std::ops::Range<u32>) -> Vec<usize> {
 
 #[test]
 fn a_few_lengths_in_the_library() {
-    check(&[library()], [vec![1, 3, 4, 97, 256, 1000], sample(13, 0..13)].concat(), |_| true);
-}
-
-#[test]
-fn a_long_signal_with_a_large_factor_in_the_library() {
-    check(&[library()], vec![2 * 16411], |_| true);
+    check(
+        &[library()],
+        [vec![1, 3, 4, 97, 256, 1000, 2053, 2062], sample(13, 0..13)].concat(),
+        |_| true,
+    );
 }
 
 #[test]

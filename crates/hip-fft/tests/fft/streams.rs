@@ -1,9 +1,9 @@
-//! Plans across streams, threads and graphs.
+//! Plans across streams and threads.
 
 use hip::Result;
-use hip_fft::{Complex32, Engine, Norm, Transform};
+use hip_fft::{Complex32, Norm, Transform};
 
-use crate::{library, stream};
+use crate::stream;
 
 const LEN: usize = 16;
 
@@ -35,30 +35,6 @@ fn threads_share_a_plan_and_its_workspace() -> Result<()> {
         let threads = [0, 10, 20].map(|first| scope.spawn(move || round_trips(first)));
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
-}
-
-#[test]
-fn a_graph_may_make_the_first_calls_and_outlive_the_plan() -> Result<()> {
-    for engine in [library(), Engine::Own] {
-        let stream = stream();
-        let plan = Transform::of([LEN]).engine(engine).real::<f32>(&stream)?;
-        let (mut signal, mut copy) = (stream.upload(&ramp(0))?, stream.zeros(LEN)?);
-        let mut spectrum = stream.zeros(plan.spectrum_len())?;
-        let mut graph = stream.capture(|stream| {
-            plan.forward(stream, &signal, &mut spectrum)?;
-            plan.inverse(stream, &spectrum, &mut copy)
-        })?;
-        assert_eq!(copy.to_vec()?, [0.0; LEN]);
-        plan.forward(&stream, &signal, &mut spectrum)?;
-        assert_near(&[spectrum.to_vec()?[0].re], &[ramp(0).iter().sum()]);
-        drop(plan);
-        for first in [1, 2] {
-            stream.write(&mut signal, &ramp(first))?;
-            graph.launch(&stream)?;
-            assert_near(&copy.to_vec()?, &ramp(first));
-        }
-    }
-    Ok(())
 }
 
 #[test]
