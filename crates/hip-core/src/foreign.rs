@@ -2,7 +2,8 @@
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
-use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+use std::mem::ManuallyDrop;
+use std::panic::Location;
 
 use hip_device::Value;
 
@@ -13,7 +14,7 @@ use crate::trace::{self, Work};
 use crate::{Buffer, Device, Error, Platform, Priority, Result, Slice, Stream, traced};
 
 /// A borrowed slice, and what [external](Stream::external) work does with it.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct Use<'a>(Span, PhantomData<&'a ()>);
 
@@ -131,18 +132,50 @@ impl Stream {
     ) -> Result<R> {
         // SAFETY: a `Use` is a transparent span.
         let spans = unsafe { std::slice::from_raw_parts(uses.as_ptr().cast::<Span>(), uses.len()) };
-        if self.is_capturing() {
-            // Nothing runs yet, and a replay is one operation on all of a graph's memory.
-            self.submit_repeatable(Work::Nothing, spans, |_, _, _| Ok(Outcome::Success))?;
-            return Ok(queue());
+        let queuing = if self.is_capturing() {
+            self.record_uses(spans)?;
+            None
+        } else {
+            let loan = self.device().lend_to_lane(self.lane(), spans)?;
+            Some(Queuing { stream: self, loan, spans, site })
+        };
+        let result = queue();
+        if let Some(queuing) = queuing {
+            ManuallyDrop::new(queuing).end()?;
         }
-        let (device, lane) = (self.device(), self.lane());
-        let loan = device.lend_to_lane(lane, spans)?;
-        let queued = catch_unwind(AssertUnwindSafe(queue));
-        let settled = device.settle(loan, lane, spans, Outcome::External(site));
-        let held = settled.and_then(|()| self.wait_if_blocking()).inspect_err(|_| _ = self.drain());
-        let result = queued.unwrap_or_else(|panic| resume_unwind(panic));
-        held.map(|()| result)
+        Ok(result)
+    }
+
+    /// Nothing runs yet, and a replay is one operation on all of a graph's memory.
+    #[cold]
+    fn record_uses(&self, spans: &[Span]) -> Result<()> {
+        self.submit_repeatable(Work::Nothing, spans, |_, _, _| Ok(Outcome::Success))
+    }
+}
+
+/// External work that is being queued. It is dropped only if that panics.
+struct Queuing<'a> {
+    stream: &'a Stream,
+    loan: u64,
+    spans: &'a [Span],
+    site: &'static Location<'static>,
+}
+
+impl Queuing<'_> {
+    /// Tells the ledger of the work, or failing that waits for it.
+    fn end(&self) -> Result<()> {
+        let &Self { stream, loan, spans, site } = self;
+        let drain = |_: &Error| _ = stream.drain();
+        let outcome = Outcome::External(site);
+        stream.device().settle(loan, stream.lane(), spans, outcome).inspect_err(drain)?;
+        stream.wait_if_blocking().inspect_err(drain)
+    }
+}
+
+impl Drop for Queuing<'_> {
+    fn drop(&mut self) {
+        // The panic is what the caller hears of.
+        let _ = self.end();
     }
 }
 
@@ -150,7 +183,8 @@ impl Device {
     /// Makes this the calling thread's device for the vendor's runtime, where its libraries look for one.
     #[inline]
     pub fn make_current(&self) -> Result<()> {
-        self.driver().gpu().map_or(Ok(()), |gpu| gpu.make_current())
+        let Some(gpu) = self.driver().gpu() else { return Ok(()) };
+        gpu.make_current()
     }
 }
 

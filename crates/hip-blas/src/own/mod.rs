@@ -31,6 +31,7 @@ pub(crate) trait Kernels<C = Self>: Element {
 }
 
 impl Kernels for f32 {
+    #[inline]
     fn wins(device: &Device, product: &Product<f32>, precision: Precision) -> bool {
         small::wins(device, product, precision)
             || precision == Precision::Full && split::wins(device, product)
@@ -54,6 +55,7 @@ impl Kernels for f32 {
 }
 
 impl Kernels for f64 {
+    #[inline]
     fn wins(device: &Device, product: &Product<f64>, _: Precision) -> bool {
         small::wins(device, product, Precision::Full)
     }

@@ -39,7 +39,14 @@ pub unsafe fn multiply<T: Packed<2> + Packed<V>, const V: usize>(
 ///
 /// cuBLAS works in tiles of 32 by 32, and catches up as a product fills them. So each form of product has a
 /// largest area up to which ours were not slower on an H100, over a sample of sizes and transposes.
+#[inline]
 pub fn wins<T: Element>(device: &Device, product: &Product<T>, precision: Precision) -> bool {
+    (batched::suits(product) || skinny::suits(product)) && is_faster(device, product, precision)
+}
+
+/// The same, for a product that one of them suits.
+#[inline(never)]
+fn is_faster<T: Element>(device: &Device, product: &Product<T>, precision: Precision) -> bool {
     let Some((form, area)) = classify(product) else { return false };
     let &Product { m, n, k, count, .. } = product;
     // For `f32` and `f64`, where the cache helps and then where it does not.
@@ -88,7 +95,7 @@ fn classify<T: Element>(product: &Product<T>) -> Option<(Form, usize)> {
     }
     if !batched::suits(product) {
         // A shorter sum is not worth our second launch.
-        return (skinny::suits(product) && k >= 256).then(|| (Form::Deep, m * n));
+        return (k >= 256).then(|| (Form::Deep, m * n));
     }
     if product.is_one() {
         let form = if n > SHORT { Form::Wide } else { Form::Tall };

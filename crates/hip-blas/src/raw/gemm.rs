@@ -92,20 +92,19 @@ pub unsafe fn multiply<T: Multiplies<C>, C: Element<Sum = T::Sum>>(
     if [product.m, product.n, product.count].contains(&0) {
         return Ok(());
     }
+    let has_no_terms =
+        product.k == 0 || matches!(product.alpha, Factor::Host(alpha) if alpha.is_zero());
     let is_ours = on.engine.is_none() && T::wins(stream.device(), product, precision);
     #[cfg(not(hip_device))]
     let is_ours =
         is_ours || on.engine.is_none() && !on.is_on_cpu() && !vendor::suits(stream, product);
-    let has_no_terms =
-        product.k == 0 || matches!(product.alpha, Factor::Host(alpha) if alpha.is_zero());
     // SAFETY: the caller's duty.
     unsafe {
         match if is_ours { Engine::Own } else { on.usual_engine() } {
+            Engine::Own if has_no_terms => scale(on, product),
             Engine::Own => T::multiply(stream, product, precision),
-            // This only scales `c`. For some types cuBLAS refuses it, or reads the factors' NaNs.
-            Engine::Vendor if !on.is_on_cpu() && has_no_terms => {
-                T::multiply(stream, &Product { k: 0, ..*product }, precision)
-            }
+            // For some types cuBLAS refuses this, or reads the factors' NaNs.
+            Engine::Vendor if !on.is_on_cpu() && has_no_terms => scale(on, product),
             #[cfg(not(hip_device))]
             Engine::Vendor if !on.is_on_cpu() => vendor::gemm(stream, product, precision),
             #[cfg(not(hip_device))]
@@ -116,4 +115,15 @@ pub unsafe fn multiply<T: Multiplies<C>, C: Element<Sum = T::Sum>>(
             _ => Err(on.lacks("gemm")),
         }
     }
+}
+
+/// `c *= beta`, whatever the factors and `alpha` are.
+#[cold]
+unsafe fn scale<T: Multiplies<C>, C: Element<Sum = T::Sum>>(
+    on: Blas,
+    product: &Product<T, C>,
+) -> Result<()> {
+    let product = Product { k: 0, alpha: Factor::Host(Zero::zero()), ..*product };
+    // SAFETY: the caller's duty.
+    unsafe { T::multiply(on.stream, &product, on.precision) }
 }

@@ -41,7 +41,7 @@ pub(crate) struct Call<'a> {
 impl<'a> Call<'a> {
     #[inline]
     pub fn on(stream: &'a Stream) -> Self {
-        Self { stream, uses: Default::default(), len: 0 }
+        Self { stream, uses: [Use::default(); 5], len: 0 }
     }
 
     #[inline]
@@ -93,7 +93,7 @@ impl<'a> Call<'a> {
         room: &'a mut Option<Buffer<T>>,
     ) -> Result<(*const T, isize)> {
         let fits = vector.increment() != 0 && !vector.layout.is_conjugated;
-        let vector = vector.or_copy(fits, self.stream, room)?;
+        let vector = if fits { vector } else { vector.copied(self.stream, room)? };
         Ok((self.read(vector), vector.increment()))
     }
 
@@ -127,9 +127,10 @@ impl<'a> Call<'a> {
         room: &'a mut Option<Buffer<T>>,
         takes: impl Fn(Op) -> bool,
     ) -> Result<(Op, *const T, usize, usize)> {
-        let fits = view.layout.operand().is_some_and(|(op, _)| takes(op));
-        let view = view.or_copy(fits, self.stream, room)?;
-        let (op, leading) = view.layout.operand().expect("it fits, or is a column-major copy");
+        let (view, (op, leading)) = match view.layout.operand() {
+            Some(operand) if takes(operand.0) => (view, operand),
+            _ => (view.copied(self.stream, room)?, (Op::None, view.shape()[N - 2].max(1))),
+        };
         Ok((op, self.read(view), leading, view.layout.stride_or(0, 0) as usize))
     }
 
@@ -153,7 +154,8 @@ impl<'a> Call<'a> {
     #[inline]
     pub unsafe fn run(&self, queue: impl FnOnce() -> Result<()>) -> Result<()> {
         // SAFETY: the caller's duty, and any bits are a valid element.
-        unsafe { self.stream.using(&self.uses[..self.len], queue) }?
+        unsafe { self.stream.using(&self.uses[..self.len], queue) }??;
+        Ok(())
     }
 }
 

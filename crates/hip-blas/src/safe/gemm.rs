@@ -102,7 +102,9 @@ impl<'a> Call<'a> {
         [a_room, b_room]: &'a mut [Option<Buffer<T>>; 2],
     ) -> Result<(Product<T, C>, bool)> {
         let fit = |turn| {
-            let takes = |input: Batch<T>| input.t_if(turn).layout.operand().is_some();
+            // Only a conjugated input can fit one way and not the other.
+            let takes =
+                |input: Batch<T>| !T::IS_COMPLEX || input.t_if(turn).layout.operand().is_some();
             [c.view().t_if(turn).layout.leading().is_some(), takes(a), takes(b)]
         };
         let turn = super::is_better_turned(fit);

@@ -25,6 +25,7 @@ pub fn gemv<'a, T: Scalar>(
         check::shape("y", y.shape(), [m])?;
         // With no columns, the classic routine would not scale `y`.
         if n == 0 || a.layout.operand().is_none() && y.increment() > 0 {
+            std::hint::cold_path();
             let y = if y.increment() > 0 { y } else { y.reversed() };
             return gemm(on, alpha, a, x.into_matrix(), beta, y.into_matrix());
         }

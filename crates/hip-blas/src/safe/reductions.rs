@@ -118,7 +118,7 @@ fn of_sizes<'a, T: Scalar, R>(
     let (mut room, mut call) = (None, Call::on(on.stream));
     let result = to.place(&mut call)?;
     let fits = x.increment() > 0 || x.increment() < 0 && !is_ordered;
-    let x = x.or_copy(fits, on.stream, &mut room)?;
+    let x = if fits { x } else { x.copied(on.stream, &mut room)? };
     let (n, incx, x) = (x.len(), x.increment().abs(), call.read(x));
     // SAFETY: these are the call's pointers, and the borrows keep the result apart.
     unsafe { call.run(|| routine(on, n, x, incx, result)) }

@@ -73,17 +73,9 @@ impl<M: Memory, const N: usize> View<M, N> {
 }
 
 impl<'a, T: Element, const N: usize> View<&'a Slice<T>, N> {
-    /// Itself if it `fits` a routine, or else a column-major copy, which `room` keeps.
-    #[inline]
-    pub(crate) fn or_copy(
-        self,
-        fits: bool,
-        stream: &Stream,
-        room: &'a mut Option<Buffer<T>>,
-    ) -> Result<Self> {
-        if fits {
-            return Ok(self);
-        }
+    /// A column-major copy, which `room` keeps, for a routine that cannot take this view as it is.
+    #[cold]
+    pub(crate) fn copied(self, stream: &Stream, room: &'a mut Option<Buffer<T>>) -> Result<Self> {
         Self::column_major(room.insert(self.t().gathered(stream)?), self.shape())
     }
 }

@@ -17,6 +17,7 @@ pub struct Layout<const N: usize> {
 
 impl<const N: usize> Layout<N> {
     /// Without gaps, with the last axis varying fastest.
+    #[inline]
     pub fn row_major(shape: [usize; N]) -> Self {
         let stride = |axis: usize| volume(&shape[axis + 1..]).min(isize::MAX as usize) as isize;
         Self { first: 0, shape, strides: array::from_fn(stride), is_conjugated: false }
@@ -94,6 +95,7 @@ impl<const N: usize> Layout<N> {
 }
 
 /// The number of elements, or `usize::MAX` if that is fewer.
+#[inline]
 pub fn volume(shape: &[usize]) -> usize {
     shape.iter().fold(1, |volume, &len| volume.saturating_mul(len))
 }

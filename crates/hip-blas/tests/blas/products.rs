@@ -1,7 +1,9 @@
 //! General products, of every type, on every engine.
 
 use hip::{DevicePtr, Result, bf16, f16};
-use hip_blas::{self as blas, Complex32, Complex64, Engine, Factor, Multiplies, raw};
+use hip_blas::{
+    self as blas, Blas, Complex32, Complex64, Engine, Factor, Matrix, MatrixMut, Multiplies, raw,
+};
 
 use crate::grid::{Case, complete_engine, sweep};
 use crate::operand::{Number, OPS, Operand, sum};
@@ -146,4 +148,17 @@ fn list<T: Number>(
 ) -> Result<hip::Buffer<DevicePtr<T>>> {
     let start = |index| DevicePtr::new(whole.start().wrapping_add(index * whole.band(rows)));
     case.stream.upload(&(0..count).map(start).collect::<Vec<_>>())
+}
+
+#[test]
+fn with_no_terms_alpha_does_not_matter() -> Result<()> {
+    let stream = &crate::common::stream();
+    let nothing = stream.zeros::<f32>(0)?;
+    let a = Matrix::row_major(&nothing, [2, 0])?;
+    for on in [Blas::on(stream), Blas::on(stream).engine(Engine::Own)] {
+        let mut c = stream.upload(&[1.0f32; 4])?;
+        blas::gemm(on, f32::INFINITY, a, a.t(), 2.0, MatrixMut::row_major(&mut c, [2, 2])?)?;
+        assert_eq!(c.to_vec()?, [2.0; 4]);
+    }
+    Ok(())
 }

@@ -2,7 +2,6 @@
 //!
 //! A borrow keeps other calls away from it, but not a graph's replay, which borrows nothing.
 
-use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -38,11 +37,14 @@ impl Loans {
     /// Gives the new loan's number.
     #[inline]
     fn begin(&mut self, spans: &[Span], borrower: Borrower) -> Result<u64> {
-        self.check(spans, borrower)?;
-        self.issued += 1;
-        let spans = spans.iter().filter(|span| span.bytes > 0);
-        self.lent.extend(spans.map(|&span| (span, borrower, self.issued)));
-        Ok(self.issued)
+        if !self.lent.is_empty() {
+            self.check(spans, borrower)?;
+        }
+        let number = self.issued + 1;
+        self.issued = number;
+        // An empty span conflicts with nothing.
+        self.lent.extend(spans.iter().map(|&span| (span, borrower, number)));
+        Ok(number)
     }
 
     #[inline]
@@ -71,7 +73,7 @@ impl Loan {
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        self.device.ledger().loans.end(self.number);
+        self.device.end_loan(self.number);
     }
 }
 
@@ -90,37 +92,52 @@ impl Device {
 
     /// Lends memory to work that will be queued on a lane with the ledger unlocked, and orders the lane after
     /// its conflicting uses. That takes an operation only if another lane has one in flight.
-    pub(crate) fn lend_to_lane(&self, lane: usize, spans: &[Span]) -> Result<Loan> {
+    ///
+    /// Gives the loan's number, which the caller must [`settle`](Self::settle).
+    pub(crate) fn lend_to_lane(&self, lane: usize, spans: &[Span]) -> Result<u64> {
         let (mut ledger, mut must_wait) = (self.ledger(), false);
         for span in spans.iter().filter(|span| span.bytes > 0) {
             let allocation = ledger.find(self, span)?;
             must_wait |= ledger.is_used_elsewhere(allocation, span.access, lane);
         }
-        let number = ledger.loans.begin(spans, Borrower::Host)?;
+        let loan = ledger.loans.begin(spans, Borrower::Host)?;
         drop(ledger);
-        let loan = Loan { device: self.clone(), spans: SmallVec::new(), number };
         if must_wait {
-            self.submit(lane, spans, |_| Ok(Outcome::Success))?;
+            self.order_lane(lane, spans).inspect_err(|_| self.end_loan(loan))?;
         }
         Ok(loan)
     }
 
+    #[cold]
+    fn order_lane(&self, lane: usize, spans: &[Span]) -> Result<()> {
+        self.submit(lane, spans, |_| Ok(Outcome::Success))
+    }
+
+    #[inline(never)]
+    fn end_loan(&self, loan: u64) {
+        self.ledger().loans.end(loan);
+    }
+
     /// Adds the operation that stands for that work, and ends its loan under the same lock.
+    #[inline]
     pub(crate) fn settle(
         &self,
-        loan: Loan,
+        loan: u64,
         lane: usize,
         spans: &[Span],
         outcome: Outcome,
     ) -> Result<()> {
-        let mut ledger = self.ledger_with_room(lane)?;
-        ledger.loans.end(ManuallyDrop::new(loan).number);
-        let submitted = ledger.submit(self, lane, spans, |_| Ok(outcome));
-        if let (Ok(stamp), Platform::Cpu) = (&submitted, self.platform()) {
-            ledger.retire(*stamp);
+        let mut ledger = self.ledger_with_room(lane).inspect_err(|_| self.end_loan(loan))?;
+        ledger.loans.end(loan);
+        match ledger.submit(self, lane, spans, |_| Ok(outcome)) {
+            Ok(stamp) if self.platform() == Platform::Cpu => ledger.retire(stamp),
+            Ok(_) => {}
+            Err(error) => {
+                drop(ledger);
+                return self.blame(Err(error));
+            }
         }
-        drop(ledger);
-        self.blame(submitted).map(drop)
+        Ok(())
     }
 
     /// Lends a slice that is not empty once no conflicting work uses it, unless it carries a failure.

@@ -38,6 +38,7 @@ pub fn suits(device: &Device, product: &Product<f32>) -> bool {
 }
 
 /// Whether it also beats cuBLAS, and is as accurate. For a small `c`, cuBLAS adds up many short sums.
+#[inline]
 pub fn wins(device: &Device, product: &Product<f32>) -> bool {
     let &Product { m, n, .. } = product;
     m.min(n) >= 256 && m * n >= 2048 * 2048 && suits(device, product)
