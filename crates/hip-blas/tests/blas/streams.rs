@@ -1,5 +1,6 @@
 //! Order, graphs and threads.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 use hip::{Error, Result};
@@ -77,5 +78,18 @@ fn factors_are_rounded_to_tf32_only_on_request() -> Result<()> {
         let is_right = |&got: &f32| got == fine || precision == Precision::Tf32 && got == 1.0;
         assert!(c.to_vec()?.iter().all(is_right), "{precision:?}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_panic_around_raw_calls_gives_their_memory_back() -> Result<()> {
+    let stream = &stream();
+    let mut x = stream.zeros::<f32>(2)?;
+    let mut graph = stream.capture(|stream| stream.fill(&mut x, 3.0))?;
+    // SAFETY: nothing is queued.
+    let queue = || unsafe { stream.using(&[x.writing()], || panic!("on purpose")) };
+    assert!(catch_unwind(AssertUnwindSafe(queue)).is_err());
+    graph.launch(stream)?;
+    assert_eq!(x.to_vec()?, [3.0; 2]);
     Ok(())
 }
