@@ -33,7 +33,7 @@ pub struct Plan {
     is_hermitian: bool,
     engine: Engine,
     backend: &'static dyn Backend,
-    state: Mutex<State>,
+    state: Box<Mutex<State>>,
 }
 
 impl Plan {
@@ -55,7 +55,7 @@ impl Plan {
                 is_hermitian,
                 engine,
                 backend,
-                state: Mutex::default(),
+                state: Box::default(),
             };
             if !backend.is_lazy() {
                 plan.prepare_engines(stream)?;
