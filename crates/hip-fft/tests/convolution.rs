@@ -52,7 +52,7 @@ fn engines(stream: &Stream) -> [Engine; 2] {
 
 /// Compares some hundred values, with the first and the last, against `exact`.
 fn check<S: Number>(case: &str, values: &[S], exact: impl Fn(usize) -> Complex64) {
-    let places = (0..values.len()).step_by(values.len() / 100 | 1).chain([values.len() - 1]);
+    let places = (0..values.len()).step_by((values.len() / 100) | 1).chain([values.len() - 1]);
     let terms = places.map(|i| (exact(i), values[i].widen()));
     let sums = terms.fold([0.0; 2], |[errors, sizes], (exact, value)| {
         [errors + (value - exact).norm_sqr(), sizes + exact.norm_sqr()]

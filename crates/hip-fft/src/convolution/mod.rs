@@ -55,7 +55,7 @@ struct Sizes {
 
 enum Way<S: Sample> {
     Fused(Cyclic<S::Real>, Buffer<Pair<S::Real>>),
-    Passes(Passes<S>),
+    Passes(Box<Passes<S>>),
 }
 
 impl<S: Sample> Convolution<S> {
@@ -71,7 +71,7 @@ impl<S: Sample> Convolution<S> {
             let padded = route_of::<S>(stream, 2 * len - 1)?;
             let wins = exact.is_some() || padded.cuts.is_empty() || own::is_awkward(len);
             let way = match exact {
-                _ if !on.fuses(wins) => Way::Passes(Passes::new(on, filter, len, batch)?),
+                _ if !on.fuses(wins) => Way::Passes(Passes::new(on, filter, len, batch)?.into()),
                 Some(route) => Way::fused(stream, route, filter)?,
                 None => {
                     // With the filter repeated before its start, a longer cycle gives the same results.
@@ -103,7 +103,7 @@ impl<S: Sample> Convolution<S> {
             let route = route_of::<S>(stream, result)?;
             let way = match on.fuses(true) {
                 true => Way::fused(stream, route, filter)?,
-                false => Way::Passes(Passes::new(on, filter, route.len(), batch)?),
+                false => Way::Passes(Passes::new(on, filter, route.len(), batch)?.into()),
             };
             Ok(Self { sizes, way })
         })

@@ -10,10 +10,11 @@ use hip::hopper::{self, Mbarrier, WARPGROUP};
 use hip::prelude::*;
 use hip::{Result, Scope, bf16, unroll};
 
-use super::pack::{FOURS, Fragments, Packed, Stage};
+use super::pack::{FOURS, Fragments, Stage};
 use super::pieces::{PIECES, pieces};
 use super::ring::{CONSUMER_WARPS, CONSUMERS, Ring, STAGES};
 use super::schedule::{Schedule, Task};
+use super::workspace::Workspace;
 use super::{CHUNK, Ranges, TILE};
 use crate::own::output::Output;
 use crate::product::Product;
@@ -25,25 +26,19 @@ const TERMS: [(usize, usize); 6] = [(2, 0), (0, 2), (1, 1), (1, 0), (0, 1), (0, 
 
 type Sums = Accumulator<TILE>;
 /// What one warp has summed of one part of a tile.
-type Partial = [[[f32; 2]; 32]; TILE / 4];
-
-/// The words in which warps count the finished parts of cut tiles.
-pub fn counters(schedule: &Schedule) -> usize {
-    schedule.cut as usize * CONSUMER_WARPS
-}
+pub type Partial = [[[f32; 2]; 32]; TILE / 4];
 
 /// # Safety
-/// `c` must be valid until the work is over, and `arrivals` must be zeros.
+/// `c` must be valid until the work is over, the factors packed, and the counts zero.
 pub unsafe fn launch<F: Fn(usize, usize, f32) -> f32>(
     stream: &Stream,
     product: &Product<f32>,
     schedule: Schedule,
-    (Packed { a, b }, ranges): (&Packed, &Slice<u32>),
-    arrivals: &mut Slice<u32>,
+    Workspace { a, b, state, partials }: &mut Workspace,
     finish: impl Func<F>,
     tracked: &mut Slice<f32>,
 ) -> Result<()> {
-    let partials = &mut stream.unspecified(arrivals.len() * schedule.parts as usize)?;
+    let (ranges, arrivals) = state.split_at_mut(Ranges::WORDS);
     let shape = Shape::new(schedule.blocks as usize, THREADS).with_shared::<Stage>(STAGES);
     // SAFETY: the caller's duty, and the blocks have the size that the kernel needs.
     unsafe { split_product(*product, schedule, a, b, ranges, arrivals, partials, finish, tracked) }

@@ -14,11 +14,13 @@ mod pieces;
 mod ranges;
 mod ring;
 mod schedule;
+mod workspace;
 
 use hip::prelude::*;
 use hip::{Result, func};
 pub use ranges::Ranges;
 use schedule::Schedule;
+use workspace::Workspace;
 
 use super::plain;
 use crate::Factor;
@@ -28,7 +30,7 @@ use crate::product::Product;
 const TILE: usize = 128;
 /// The values of `k` in a chunk.
 const CHUNK: usize = 64;
-/// A larger product goes in blocks of at most this along each axis. It bounds the workspace at 670 MiB.
+/// A larger product goes in blocks of at most this along each axis. It bounds the workspace at 680 MiB.
 const BLOCK: usize = 8192;
 
 /// Whether this is the fastest of our kernels, and as accurate as a plain sum. A short one would be better.
@@ -54,42 +56,37 @@ pub unsafe fn multiply<F: Fn(usize, usize, f32) -> f32>(
     finish: impl Func<F>,
     tracked: &mut Slice<f32>,
 ) -> Result<()> {
-    for rows in blocks(product.m) {
-        for columns in blocks(product.n) {
-            for depths in blocks(product.k) {
-                let (top, left, is_last) = (rows.start, columns.start, depths.end == product.k);
-                let beta = if depths.start == 0 { product.beta } else { Factor::Host(1.0) };
-                let block = Product { beta, ..product.part(rows.clone(), columns.clone(), depths) };
-                let finish = func!([finish] move |row: usize, column: usize, value: f32| {
-                    if is_last { finish(top + row, left + column, value) } else { value }
-                });
-                // SAFETY: the caller's duty.
-                unsafe { multiply_block(stream, &block, finish, tracked) }?;
-            }
+    let schedule = |size: [usize; 3]| Schedule::new(size, stream.device().multiprocessors());
+    let parts = blocks(product.m).flat_map(|rows| {
+        let flats = blocks(product.n)
+            .flat_map(|columns| blocks(product.k).map(move |depths| (columns.clone(), depths)));
+        flats.map(move |(columns, depths)| [rows.clone(), columns, depths])
+    });
+    let room = &mut Workspace::new(
+        stream,
+        parts.clone().map(|part| schedule(part.map(|axis| axis.len()))),
+    )?;
+    for [rows, columns, depths] in parts {
+        let (top, left, is_last) = (rows.start, columns.start, depths.end == product.k);
+        let beta = if depths.start == 0 { product.beta } else { Factor::Host(1.0) };
+        let block = &Product { beta, ..product.part(rows, columns, depths) };
+        let schedule = schedule([block.m, block.n, block.k]);
+        let finish = func!([finish] move |row: usize, column: usize, value: f32| {
+            if is_last { finish(top + row, left + column, value) } else { value }
+        });
+        stream.fill_zeros(&mut room.state)?;
+        // SAFETY: the caller's duty.
+        unsafe {
+            pack::pack(stream, block, &schedule, room)?;
+            kernel::launch(stream, block, schedule, room, finish, tracked)?;
+            plain::multiply(stream, block, finish, &room.state[..Ranges::WORDS], tracked)?;
         }
     }
     Ok(())
 }
 
 /// Cuts an axis into nearly equal runs of whole tiles.
-fn blocks(len: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+fn blocks(len: usize) -> impl Iterator<Item = std::ops::Range<usize>> + Clone {
     let step = len.div_ceil(len.div_ceil(BLOCK)).next_multiple_of(TILE);
     (0..len).step_by(step).map(move |start| start..len.min(start + step))
-}
-
-unsafe fn multiply_block<F: Fn(usize, usize, f32) -> f32>(
-    stream: &Stream,
-    product: &Product<f32>,
-    finish: impl Func<F>,
-    tracked: &mut Slice<f32>,
-) -> Result<()> {
-    let schedule = Schedule::new(product, stream.device().multiprocessors());
-    let mut state = stream.zeros(Ranges::WORDS + kernel::counters(&schedule))?;
-    let (ranges, arrivals) = state.split_at_mut(Ranges::WORDS);
-    // SAFETY: the caller's duty.
-    unsafe {
-        let packed = pack::pack(stream, product, &schedule, ranges)?;
-        kernel::launch(stream, product, schedule, (&packed, ranges), arrivals, finish, tracked)?;
-        plain::multiply(stream, product, finish, ranges, tracked)
-    }
 }

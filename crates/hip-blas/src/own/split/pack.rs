@@ -10,6 +10,7 @@ use hip::{Result, bf16, unroll};
 use super::pieces::{PIECES, pieces};
 use super::ranges::Range;
 use super::schedule::Schedule;
+use super::workspace::Workspace;
 use super::{CHUNK, TILE};
 use crate::product::{Product, Strided};
 
@@ -28,12 +29,6 @@ pub type Fragments = [[Vector<f32, 4>; WARPGROUP]; FOURS];
 /// The pieces of one chunk of a tile's columns of `b`, as they are to lie in shared memory.
 pub type Stage = [[Swizzled<bf16>; TILE / 8]; PIECES];
 
-/// In both, all the chunks of some rows or columns come before those of the next.
-pub struct Packed {
-    pub a: Buffer<Fragments>,
-    pub b: Buffer<Stage>,
-}
-
 /// # Safety
 /// The product's factors must be valid until the work is over.
 #[inline(never)]
@@ -41,16 +36,13 @@ pub unsafe fn pack(
     stream: &Stream,
     product: &Product<f32>,
     schedule: &Schedule,
-    ranges: &mut Slice<u32>,
-) -> Result<Packed> {
+    Workspace { a, b, state, .. }: &mut Workspace,
+) -> Result<()> {
     let [down, across, chunks] =
         [schedule.down, schedule.across, schedule.chunks].map(|n| n as usize);
-    let (mut a, mut b) =
-        (stream.unspecified(2 * down * chunks)?, stream.unspecified(across * chunks)?);
     let shape = Shape::new((chunks, 2 * (down + across)), THREADS);
     // SAFETY: the caller's duty.
-    unsafe { pack_squares(*product, &mut a, &mut b, ranges) }.launch(stream, shape)?;
-    Ok(Packed { a, b })
+    unsafe { pack_squares(*product, a, b, state) }.launch(stream, shape)
 }
 
 /// The extra column spreads a column over the banks.

@@ -8,7 +8,6 @@ use std::ops::Range;
 use hip::prelude::*;
 
 use super::{CHUNK, TILE};
-use crate::product::Product;
 
 /// Tiles go down so many rows at a time, so that those of one round share much of `a` and `b`.
 const BAND: u32 = 16;
@@ -39,9 +38,9 @@ pub struct Task {
 }
 
 impl Schedule {
-    pub fn new(product: &Product<f32>, multiprocessors: usize) -> Self {
-        let [down, across] = [product.m, product.n].map(|len| len.div_ceil(TILE) as u32);
-        let (chunks, blocks) = (product.k.div_ceil(CHUNK) as u32, multiprocessors as u32);
+    pub fn new([m, n, k]: [usize; 3], multiprocessors: usize) -> Self {
+        let [down, across] = [m, n].map(|len| len.div_ceil(TILE) as u32);
+        let (chunks, blocks) = (k.div_ceil(CHUNK) as u32, multiprocessors as u32);
         let last = down * across % blocks;
         let rounds = |parts: &u32| (last * parts).div_ceil(blocks);
         let cost = |parts: &u32| match parts {
