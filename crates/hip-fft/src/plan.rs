@@ -15,7 +15,8 @@ use crate::{Engine, Real};
 /// [`Transform`](crate::Transform) makes it.
 ///
 /// Each call queues its work and returns. Any stream of the plan's device can make calls. Where they
-/// share the plan's workspace, they take effect one after another.
+/// share the plan's workspace, they take effect one after another. On the CPU, a call that overlaps another
+/// prepares an engine and a workspace of its own.
 ///
 /// # Errors
 /// A call fails if a slice has the wrong length, if complex values are not aligned to their whole size, or if

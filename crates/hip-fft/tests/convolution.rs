@@ -158,6 +158,20 @@ fn a_closure_sees_each_bin_at_its_frequency_and_its_panic_is_the_results_error()
     }
 }
 
+#[test]
+fn a_filter_that_is_made_in_a_capture_needs_no_replay() -> hip::Result<()> {
+    let (stream, mut filter) = (Device::cpu().stream()?, None);
+    let _graph = stream.capture(|stream| {
+        Filter::new((stream, Engine::Own), [256], 1).map(|made| filter = Some(made))
+    })?;
+    let x = random::<Complex32>(5, 256);
+    let (signals, mut results) = (stream.upload(&x)?, stream.zeros(x.len())?);
+    let keep = hip::func!(|_signal: usize, _frequency: usize, bin: Complex32| bin);
+    filter.unwrap().apply(&stream, &signals, keep, &mut results)?;
+    check("unchanged", &results.to_vec()?, |i| x[i].widen());
+    Ok(())
+}
+
 #[hip::kernel(max_threads = THREADS)]
 fn there_and_back(
     layout: Layout,

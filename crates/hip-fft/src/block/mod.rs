@@ -85,6 +85,8 @@ pub struct Fft<'a, T: Real, const IS_LONG: bool = false> {
 }
 
 impl<'a, T: Real, const IS_LONG: bool> Fft<'a, T, IS_LONG> {
+    /// `layout` and `twiddles` must come from one [`Plan`]. Otherwise the results are wrong, though it is safe.
+    ///
     /// `shared` is shared memory for [`shared_len`] values. The last block may have fewer `signals` than its
     /// layout. The closures for samples are then called for the others too, but those for bins are not.
     ///

@@ -8,6 +8,7 @@ use super::columns::{LONG_RADICES, RADICES};
 use super::{Pair, ROW, THREADS, columns, shared_len, twiddles_len};
 use crate::Real;
 use crate::own::Roots;
+use crate::raw::outside_capture;
 
 /// The length of a block's signals, and their number.
 #[derive(Clone, Copy, Debug)]
@@ -59,10 +60,13 @@ impl<T: Real> Plan<T> {
             return Err(Error::InvalidArgument { argument: "len", reason });
         }
         let radix = len / ROW;
-        let mut twiddles = stream.unspecified(twiddles_len(radix > SLOTS))?;
-        let (of_square, of_columns) = twiddles.split_at_mut(ROW);
-        T::fill_roots(stream, Roots::twiddles(radix, ROW), of_columns)?;
-        T::fill_roots(stream, Roots::twiddles(SLOTS, SLOTS), of_square)?;
+        let twiddles = outside_capture(stream, |stream| {
+            let mut twiddles = stream.unspecified(twiddles_len(radix > SLOTS))?;
+            let (of_square, of_columns) = twiddles.split_at_mut(ROW);
+            T::fill_roots(stream, Roots::twiddles(radix, ROW), of_columns)?;
+            T::fill_roots(stream, Roots::twiddles(SLOTS, SLOTS), of_square)?;
+            Ok(twiddles)
+        })?;
         let layout = Layout { radix: radix as u32, signals: columns::signals(radix) as u32 };
         Ok(Self { layout, twiddles })
     }

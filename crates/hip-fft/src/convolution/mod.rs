@@ -41,6 +41,8 @@ impl On<'_> {
 }
 
 /// Convolves a batch of real or complex signals with one filter, whose spectrum it keeps.
+///
+/// If it is made in a capture, each replay computes that spectrum, and there is none before the first.
 pub struct Convolution<S: Sample> {
     sizes: Sizes,
     way: Way<S>,
@@ -68,13 +70,17 @@ impl<S: Sample> Convolution<S> {
         traced!("hip_fft::Convolution::circular", on, filter, batch).run_opaque(|| {
             let sizes = Sizes { signal: len, result: len, batch }.checked::<S>(stream, len)?;
             let exact = Route::cheapest::<S::Real>(stream.device(), |route| route == len);
-            let padded = route_of::<S>(stream, 2 * len - 1)?;
-            let wins = exact.is_some() || padded.cuts.is_empty() || own::is_awkward(len);
+            let padded = route_of::<S>(stream, 2 * len - 1);
+            let wins = exact.is_some()
+                || padded
+                    .as_ref()
+                    .is_ok_and(|padded| padded.cuts.is_empty() || own::is_awkward(len));
             let way = match exact {
                 _ if !on.fuses(wins) => Way::Passes(Passes::new(on, filter, len, batch)?.into()),
                 Some(route) => Way::fused(stream, route, filter)?,
                 None => {
                     // With the filter repeated before its start, a longer cycle gives the same results.
+                    let padded = padded?;
                     let mut wrapped = stream.zeros(padded.len())?;
                     stream.copy(&mut wrapped[..len], filter)?;
                     stream.copy(&mut wrapped[padded.len() + 1 - len..], &filter[1..])?;

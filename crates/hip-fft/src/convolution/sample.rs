@@ -1,3 +1,5 @@
+//! The types of a signal's values.
+
 use std::fmt::Debug;
 
 use bytemuck::Pod;
@@ -8,8 +10,11 @@ use num_complex::Complex;
 use crate::own::Signals;
 use crate::{Plan, Real, Transform};
 
-/// A value of a signal: `f32`, `f64`, or a complex number of either.
-pub trait Sample: Value + Pod + Debug {
+/// The kernels take a sample for one or two numbers of its precision, so no other type may be one.
+pub trait Sealed {}
+
+/// A value of a signal: `f32`, `f64`, or a complex number of either. No other type can implement it.
+pub trait Sample: Value + Pod + Debug + Sealed {
     /// Its precision.
     type Real: Real;
 
@@ -41,6 +46,8 @@ pub trait Sample: Value + Pod + Debug {
 
 macro_rules! samples {
     ($($sample:ty, $real:ty, $plan:ident;)*) => {$(
+        impl Sealed for $sample {}
+
         impl Sample for $sample {
             type Real = $real;
 

@@ -8,8 +8,9 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hip::library::ensure;
-use hip::{Device, Error, Result, Stream, Use, traced};
+use hip::{Device, Error, Platform, Result, Stream, Use, traced};
 use state::State;
+pub(crate) use state::outside_capture;
 use steps::{Call, Steps};
 
 use crate::engines::{self, Backend, Places};
@@ -81,7 +82,7 @@ impl Plan {
     pub fn prepare(&self, stream: &Stream, direction: Direction) -> Result<()> {
         let call = Call { input: Input::Keep, is_in_place: false, is_offset: false };
         traced!("hip_fft::raw::Plan::prepare", plan = self, stream, direction)
-            .run(|| self.ready(&mut self.state(), stream, direction, call).map(drop))
+            .run(|| self.with_state(|state| self.ready(state, stream, direction, call)).map(drop))
     }
 
     /// Queues a transform. It is in place if the two pointers are equal.
@@ -133,23 +134,20 @@ impl Plan {
             );
         }
         let is_offset = (from.addr() | to.addr()) & (pair - 1) != 0;
-        let state = &mut *self.state();
-        let key = self.ready(
-            state,
-            stream,
-            direction,
-            Call { input, is_in_place: from == to, is_offset },
-        )?;
-        state.was_captured |= stream.is_capturing();
-        let (steps, engine) = state.calls[key].as_deref().expect("it is ready");
-        let engine = &mut *state.engines[*engine].1;
-        let (work, third, count) = match &mut state.workspace {
-            Some(workspace) => (workspace.as_mut_ptr().cast(), workspace.overwriting(), 3),
-            None => (std::ptr::null_mut(), Use::default(), 2),
-        };
-        let (uses, places) = ([first, second, third], Places { from, to, work });
-        // SAFETY: the caller's duty, and the workspace is large enough for these steps.
-        unsafe { stream.using(&uses[..count], || steps.queue(stream, engine, places)) }?
+        let call = Call { input, is_in_place: from == to, is_offset };
+        self.with_state(|state| {
+            let key = self.ready(state, stream, direction, call)?;
+            state.was_captured |= stream.is_capturing();
+            let (steps, engine) = state.calls[key].as_deref().expect("it is ready");
+            let engine = &mut *state.engines[*engine].1;
+            let (work, third, count) = match &mut state.workspace {
+                Some(workspace) => (workspace.as_mut_ptr().cast(), workspace.overwriting(), 3),
+                None => (std::ptr::null_mut(), Use::default(), 2),
+            };
+            let (uses, places) = ([first, second, third], Places { from, to, work });
+            // SAFETY: the caller's duty, and the workspace is large enough for these steps.
+            unsafe { stream.using(&uses[..count], || steps.queue(stream, engine, places)) }?
+        })
     }
 
     /// Prepares a kind of call, unless that has been done, and gives its number.
@@ -199,6 +197,21 @@ impl Plan {
             call,
             self.is_hermitian,
         )
+    }
+
+    /// On the CPU, a thread of a pool that waits for its transform runs other tasks, which may call this plan.
+    /// So there the lock is not held: the state is taken out, and a call that overlaps prepares its own.
+    #[inline]
+    fn with_state<R>(&self, work: impl FnOnce(&mut State) -> R) -> R {
+        let mut shared = self.state();
+        if self.device.platform() != Platform::Cpu {
+            return work(&mut shared);
+        }
+        let mut own = std::mem::take(&mut *shared);
+        drop(shared);
+        let result = work(&mut own);
+        *self.state() = own;
+        result
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

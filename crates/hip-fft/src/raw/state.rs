@@ -76,6 +76,6 @@ impl State {
 }
 
 /// Tables must be filled now, and not at each replay.
-fn outside_capture<R>(stream: &Stream, work: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
+pub fn outside_capture<R>(stream: &Stream, work: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
     if stream.is_capturing() { work(&stream.device().stream()?) } else { work(stream) }
 }

@@ -1,7 +1,8 @@
 //! Plans across streams and threads.
 
-use hip::Result;
+use hip::{Device, Result};
 use hip_fft::{Complex32, Norm, Transform};
+use rayon::prelude::*;
 
 use crate::stream;
 
@@ -35,6 +36,23 @@ fn threads_share_a_plan_and_its_workspace() -> Result<()> {
         let threads = [0, 10, 20].map(|first| scope.spawn(move || round_trips(first)));
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
+}
+
+/// A thread that waits for its rows takes up another task, and so calls the plan from inside a call.
+#[test]
+fn the_tasks_of_a_pool_share_a_plan_on_the_cpu() -> Result<()> {
+    let (device, batch) = (Device::cpu(), 4096);
+    let plan = Transform::of([LEN]).batch(batch).real::<f32>(&device.stream()?)?;
+    let round_trip = |first| {
+        let (stream, sent) = (device.stream()?, ramp(first).repeat(batch));
+        let (mut signals, mut spectra) =
+            (stream.upload(&sent)?, stream.zeros(plan.spectrum_len())?);
+        plan.forward(&stream, &signals, &mut spectra)?;
+        plan.inverse(&stream, &spectra, &mut signals)?;
+        signals.to_vec().map(|found| assert_near(&found, &sent))
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+    pool.install(|| (0..16).into_par_iter().with_max_len(1).try_for_each(round_trip))
 }
 
 #[test]
