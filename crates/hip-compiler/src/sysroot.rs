@@ -48,12 +48,29 @@ pub fn flags(vendor: Vendor) -> Vec<String> {
         "--cfg=target_family=\"unix\"",
         "--cfg=target_os=\"linux\"",
         "--cfg=target_env=\"gnu\"",
+        // For a target of our own.
+        "-Zunstable-options",
     ];
     fixed
         .into_iter()
         .map(String::from)
         .chain([format!("-Ctarget-cpu={}", vendor.stand_in())])
         .collect()
+}
+
+/// The name of our variant of the vendor's target, whose description is in the sysroot.
+pub fn target(vendor: Vendor) -> String {
+    format!("{}_hip", vendor.triple())
+}
+
+/// Describes that target. NVIDIA's own refuses statics that refer to each other, wherever they are, and host
+/// code has those: each of `tracing`'s macros makes a pair.
+fn description(toolchain: &Toolchain, vendor: Vendor) -> Result<String> {
+    let mut rustc = toolchain.unlocked_rustc();
+    rustc.args(["-Zunstable-options", "--print=target-spec-json", "--target", vendor.triple()]);
+    let mut description: serde_json::Value = serde_json::from_str(&output_of(&mut rustc)?)?;
+    description["static-initializer-must-be-acyclic"] = false.into();
+    Ok(description.to_string())
 }
 
 /// The standard library of one GPU target.
@@ -113,6 +130,8 @@ fn build(toolchain: &Toolchain, library: &Path, vendor: Vendor, root: &Path) -> 
     let work = tempfile::tempdir_in(toolchain.cache()?)?;
     fs::write(work.path().join("Cargo.toml"), MANIFEST)?;
     fs::write(work.path().join("lib.rs"), "")?;
+    let (target, description) = (&target(vendor), description(toolchain, vendor)?);
+    fs::write(work.path().join(format!("{target}.json")), &description)?;
     let mut flags = flags(vendor);
     flags.push("--emit=llvm-bc".into());
     flags.push(format!(
@@ -131,7 +150,7 @@ fn build(toolchain: &Toolchain, library: &Path, vendor: Vendor, root: &Path) -> 
         cargo.env_remove(name);
     }
     cargo
-        .args(["build", "--release", "--target-dir=target", "--target", vendor.triple()])
+        .args(["build", "--release", "--target-dir=target", "--target", target])
         .args(["-Zbuild-std=std,panic_abort,test", "-Zbuild-std-features="])
         .current_dir(work.path())
         // The build that waits for this one may hold the only job token.
@@ -140,6 +159,7 @@ fn build(toolchain: &Toolchain, library: &Path, vendor: Vendor, root: &Path) -> 
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env("RUSTC", &toolchain.rustc)
         .env("RUSTC_WRAPPER", env::current_exe()?)
+        .env("RUST_TARGET_PATH", work.path())
         .env(WRAPPER_VARIABLE, "1")
         .env("RUSTC_BOOTSTRAP", "1")
         // Without this, `std` on these targets is `restricted_std`.
@@ -148,11 +168,10 @@ fn build(toolchain: &Toolchain, library: &Path, vendor: Vendor, root: &Path) -> 
     output_of(&mut cargo)?;
 
     let staged = Sysroot { root: work.path().join("sysroot") };
-    let libraries = staged.root.join("lib/rustlib").join(vendor.triple()).join("lib");
+    let libraries = staged.root.join("lib/rustlib").join(target).join("lib");
     fs::create_dir_all(&libraries)?;
-    for path in
-        files::children(&work.path().join("target").join(vendor.triple()).join("release/deps"))
-    {
+    fs::write(libraries.with_file_name("target.json"), description)?;
+    for path in files::children(&work.path().join("target").join(target).join("release/deps")) {
         let name = files::name(&path);
         if name.ends_with(".rlib") {
             fs::rename(&path, libraries.join(name))?;
@@ -164,13 +183,7 @@ fn build(toolchain: &Toolchain, library: &Path, vendor: Vendor, root: &Path) -> 
     let source = work.path().join("core_without_assembly.rs");
     fs::write(&source, AS_CORE)?;
     let mut rustc = toolchain.unlocked_rustc();
-    rustc.args([
-        "--edition=2024",
-        "--crate-type=rlib",
-        "--emit=metadata",
-        "--target",
-        vendor.triple(),
-    ]);
+    rustc.args(["--edition=2024", "--crate-type=rlib", "--emit=metadata", "--target", target]);
     rustc
         .args(self::flags(vendor))
         .arg("--sysroot")

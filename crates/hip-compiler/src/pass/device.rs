@@ -58,7 +58,7 @@ impl<'a> DevicePass<'a> {
         let mut flags = sysroot::flags(vendor);
         flags.extend(invocation.checks());
         flags.extend([
-            format!("--target={}", vendor.triple()),
+            format!("--target={}", crate::sysroot::target(vendor)),
             format!("--sysroot={}", sysroot.root.display()),
         ]);
         let fixed = [
